@@ -1,0 +1,42 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: setup demo examples test lint benchmarks schema lock
+
+setup: $(VENV)/installed
+	@$(BIN)/python -m reportgen.render.system_libraries
+
+$(VENV)/installed: requirements.lock pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet uv
+	$(BIN)/uv pip install --quiet --python $(VENV) --compile-bytecode --no-deps -r requirements.lock -e .
+	touch $@
+
+demo: setup
+	$(BIN)/reportgen run specs/demo.yaml --out out/demo --overwrite
+
+examples: demo
+	$(BIN)/python examples/credit/prepare.py
+	$(BIN)/reportgen run specs/credit.yaml --out out/credit --overwrite
+
+test: setup
+	$(BIN)/pytest -q -n auto --dist worksteal
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+benchmarks: setup
+	$(BIN)/python -m benchmarks
+
+schema: setup
+	$(BIN)/reportgen schema > specs/spec.schema.json
+
+# XGBoost's GPU library is left out: it is large, and nothing here uses it.
+lock:
+	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate \
+		--extra all --group dev --group benchmarks \
+		--no-emit-package nvidia-nccl-cu12 --no-emit-package nvidia-nccl-cu13 -o requirements.lock

@@ -1,0 +1,65 @@
+"""A two-page letter as PDF, against shap's waterfall figure in the same letter through a default WeasyPrint call."""
+
+import base64
+import datetime
+import io
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import matplotlib
+import matplotlib.pyplot as plt
+import numpy as np
+import shap
+import weasyprint
+
+from benchmarks.common import Row, cpu_seconds, duration
+from examples.credit.prepare import prepare as prepare_credit
+from reportgen.core.record import Record
+from reportgen.render.html import render_html, stylesheet
+from reportgen.render.letters import render_letter
+from reportgen.runner.preparation import prepare
+from reportgen.wording.letter import LetterWriter
+
+ROOT = Path(__file__).parent.parent
+LETTERS = 6
+
+
+def usual_way(record: Record, html: str) -> bytes:
+    found = record["explanations"]["shap"]
+    values = shap.Explanation(np.array(list(found["values"].values())), found["baseline"], feature_names=[*found["values"]])
+    shap.plots.waterfall(values, show=False)
+    picture = io.BytesIO()
+    plt.savefig(picture, format="png", bbox_inches="tight")
+    plt.close()
+    image = f'<img style="height:7cm" src="data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}">'
+    return weasyprint.HTML(string=html.replace("<!--chart-->", image)).write_pdf()
+
+
+def without_our_chart(content: dict) -> str:
+    """Our letter's text and styles, in a system font."""
+    html = render_html("letter", content | {"compact": False}, for_pdf=True)
+    styles = re.sub(r"@font-face.*", "", stylesheet("letter", "letter-print")).replace("Letter", "sans-serif")
+    html = re.sub(r'<div class="waterfall">.*?(?=<h2 class="data">)', "<!--chart-->", html, flags=re.DOTALL)
+    return html.replace("</head>", f"<style>{styles}</style></head>")
+
+
+def compare(spec: Path, name: str) -> Row:
+    prepared = prepare(spec)
+    job = prepared.job
+    records = job.records(prepared.applicants[:LETTERS])
+    writer = LetterWriter(job.writer, job.spec.lender, job.spec.name, datetime.date(2027, 1, 15))
+    pages = [without_our_chart(writer.compose(record)) for record in records]
+    ours = cpu_seconds(lambda: [render_letter(writer.compose(record), "pdf", "a4") for record in records], 5) / LETTERS
+    peer = cpu_seconds(lambda: list(map(usual_way, records, pages))) / LETTERS
+    return Row(f"PDF letter, {name}", duration(ours), f"shap and WeasyPrint {duration(peer)}", peer / ours, 8)
+
+
+def measure() -> Iterator[Row]:
+    matplotlib.use("agg")
+    yield compare(ROOT / "specs/demo.yaml", "7 features")
+    with tempfile.TemporaryDirectory() as folder:
+        prepare_credit(Path(folder, "examples/credit/generated"))
+        yield compare(Path(shutil.copytree(ROOT / "specs", Path(folder, "specs")), "credit.yaml"), "13 features")

@@ -1,0 +1,89 @@
+"""First specs: a starter with synthetic data, or a draft from the user's own model and data."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+import numpy as np
+from jinja2 import Environment, StrictUndefined
+
+from reportgen.core.assets import TEMPLATES
+from reportgen.core.features import Feature, Floats, fold
+from reportgen.core.table_options import TableOptions
+from reportgen.data.reading import read_table
+from reportgen.data.synthetic import applications, past_loans
+from reportgen.models.loading import load_model
+from reportgen.models.options import ModelOptions
+from reportgen.models.scorer import favourable_columns
+from reportgen.runner.subject import read_features
+from reportgen.spec.schema import Spec
+from reportgen.wording.labels import label_from_name
+
+_ID_COLUMN = re.compile(r"(^|[ _-])(id|ref|reference)$")
+_NAME_COLUMN = re.compile(r"((full|applicant|customer)[ _-]?)?name")
+
+
+def starter_files() -> dict[str, str]:
+    return {
+        "spec.yaml": (TEMPLATES / "starter/spec.yaml").read_text(encoding="utf-8"),
+        "past_loans.csv": past_loans(2000, seed=0).to_csv(index=False, lineterminator="\n"),
+        "applicants.csv": applications(12, seed=1).to_csv(index=False, lineterminator="\n"),
+    }
+
+
+class Draft:
+    def __init__(self, folder: Path, model: Path, data: Path, sha256: str | None) -> None:
+        self.key = "python" if ".py:" in model.name else "path"
+        self.sha256 = sha256
+        self.model, self.data = (Path(os.path.relpath(path, folder)).as_posix() for path in (model, data))
+        self.source = load_model(ModelOptions.model_construct(**{self.key: model}, sha256=sha256))  # type: ignore[arg-type]
+        self.classes = [str(name) for name in self.source.classes or []]
+        self.is_regression = bool(self.source.is_regression)
+        table = read_table(TableOptions(path=data), "--data", self.source.inputs or ())
+        spare = [name for name in table.columns if name not in (self.source.inputs or ())]
+        ids = [name for name in spare if _ID_COLUMN.search(fold(name)) and table.column(name).is_unique]
+        self.id = next(iter(ids), None)
+        self.name = next((name for name in spare if _NAME_COLUMN.fullmatch(fold(name))), None)
+        self.names = self.source.inputs or [name for name in spare if name not in (self.id, self.name)]
+        self.features, self.rows = read_features(Spec(), self.source, self.names, table)
+
+    def blanks(self, favourable: str | None, approve_at: float | None) -> list[str]:
+        """The keys that cannot be guessed and were not given."""
+        needed = {
+            "model.features": not self.source.inputs and self.source.input_count,
+            "model.better": self.is_regression,
+            "model.favourable": self.classes and favourable is None,
+            "decision.approve_at": not self.is_regression and approve_at is None,
+        }
+        return [key for key, is_needed in needed.items() if is_needed]
+
+    def text(self, favourable: str | None, approve_at: float | None) -> str:
+        if favourable is not None:
+            favourable_columns(self.source, [favourable])
+        environment = Environment(undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
+        environment.filters["yaml"] = _scalar
+        template = environment.from_string((TEMPLATES / "starter/draft.yaml.j2").read_text(encoding="utf-8"))
+        features = [_hints(feature, cells) for feature, cells in zip(self.features, self.rows.T, strict=True)]
+        return template.render(draft=self, favourable=favourable, approve_at=approve_at, features=features)
+
+
+def _hints(feature: Feature, cells: Floats) -> dict[str, str]:
+    seen = [_scalar(feature.value(cell)) for cell in np.unique(cells[~np.isnan(cells)]).tolist()]
+    some = ", ".join(seen[:6]) + (", …" if len(seen) > 6 else "")
+    hint = {
+        "number": f"{seen[0]} to {seen[-1]}; add a unit such as USD or years" if seen else "always empty",
+        "code": f"{some}: add `kind: number` for a count, or `levels` to name the codes",
+        "category": some,
+        "boolean": "add `statements: {true: You ..., false: You do not ...}`",
+    }[feature.kind]
+    if feature.special:
+        hint += f"; say what {_scalar(feature.value(next(iter(feature.special))))} means under `special`"
+    return {"name": feature.name, "label": label_from_name(feature.name), "hint": hint}
+
+
+def _scalar(value: object) -> str:
+    """Quoted unless it is plainly safe in YAML."""
+    text = str(value)
+    is_plain = re.fullmatch(r"-?[\w./]([\w ./-]*[\w.])?", text) and text.lower() != "null"
+    return text if is_plain else json.dumps(text, ensure_ascii=False)

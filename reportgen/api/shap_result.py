@@ -1,0 +1,67 @@
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.core.features import Floats
+from reportgen.core.results import Attribution
+from reportgen.core.scales import Scale
+from reportgen.decisions.reasons import are_material, rank_reasons
+from reportgen.render.html import render_html
+from reportgen.runner.subject import Subject
+from reportgen.wording.reasons import ReasonWriter
+
+ROWS_SHOWN = 5
+
+
+@dataclass(frozen=True, repr=False)
+class ShapResult(Attribution):
+    """Shapley values, with a row for each applicant and a column for each feature or group."""
+
+    index: "pd.Index[Any]"
+    _rows: Floats = field(compare=False)
+    _subject: Subject = field(compare=False)
+    _scale: Scale = field(compare=False)
+
+    @classmethod
+    def of(
+        cls, found: Attribution, index: "pd.Index[Any]", rows: Floats, subject: Subject, scale: Scale
+    ) -> "ShapResult":
+        return cls(**vars(found), index=index, _rows=rows, _subject=subject, _scale=scale)
+
+    @property
+    def output(self) -> Floats:
+        """Each applicant's output on the scale."""
+        total: Floats = self.baseline + self.values.sum(axis=1)
+        return total
+
+    def to_frame(self) -> pd.DataFrame:
+        return pd.DataFrame(self.values, index=self.index, columns=self.features)
+
+    def sentences(self, position: int = 0, most: int = 4) -> list[str]:
+        """One applicant's strongest factors, either way: "income $36k above typical raised approval 11.1 points"."""
+        values, row = self.values[[position]], self._rows[position].tolist()
+        material = are_material(values, self.stderr[[position]], self._writer.outcome.tick)
+        (factors,) = rank_reasons(values, material, np.zeros(1, dtype=np.int64), most)
+        return [self._writer.reason(factor, float(values[0, factor]), row, "background")["short"] for factor in factors]
+
+    @cached_property
+    def _writer(self) -> ReasonWriter:
+        return self._subject.reason_writer(self._scale, None, {"background": self._subject.background})
+
+    def _headline(self) -> str:
+        how = "exact" if self.exact.all() else f"standard errors up to {self.stderr.max():.2g}"
+        return f"Shapley values ({self.scale}, {how}) for {len(self.values):,} rows; baseline {self.baseline:.4g}"
+
+    def __repr__(self) -> str:
+        return f"{self._headline()}\n{self.to_frame()}"
+
+    def _repr_html_(self) -> str:
+        rows = [
+            {"label": str(self.index[at]), "output": f"{output:.4g}", "sentences": self.sentences(at)}
+            for at, output in enumerate(self.output[:ROWS_SHOWN])
+        ]
+        content = {"headline": self._headline(), "rows": rows, "more": max(0, len(self.values) - ROWS_SHOWN)}
+        return render_html("notebook_shap", content)

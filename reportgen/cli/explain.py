@@ -1,0 +1,48 @@
+from pathlib import Path
+
+from pydantic_core import to_json
+
+from reportgen.cli.terminal import Status, say
+from reportgen.core.problems import InputError, Problem, suggest
+from reportgen.runner.preparation import prepare
+from reportgen.wording.waterfall import Step, waterfall
+
+BAR_WIDTH = 24
+
+
+def explain(spec: Path, applicant_id: str, as_json: bool) -> Status:
+    prepared = prepare(spec)
+    job, ids = prepared.job, prepared.applicants.ids
+    if applicant_id not in ids:
+        raise InputError(Problem(f"No applicant has the id {applicant_id!r}.", suggest(applicant_id, ids[:5000])))
+    at = ids.index(applicant_id)
+    (record,) = job.records(prepared.applicants[at : at + 1])
+    if as_json:
+        print(to_json(record, indent=2).decode())
+    elif record["status"] == "held":
+        say(f"{applicant_id}: held. {record['problem']}", colour="yellow")
+    else:
+        outcome, steps, compared = job.writer.outcome, waterfall(job.writer, record), record["comparison"]
+        needed = "" if outcome.cutoff is None else f", with the cut-off at {outcome.cutoff_text()}"
+        say(
+            f"{applicant_id}: {record['decision'] or 'explained'}; {outcome.name} {steps[-1].figure}{needed}", bold=True
+        )
+        for number, reason in enumerate(record["reasons"], start=1):
+            say(f"  {number}. {reason['short']}")
+        say()
+        _draw(steps)
+        group = "rows just above the cut-off" if compared["group"] == "near_cutoff" else "background rows"
+        shap = record["explanations"]["shap"]
+        how = "exact" if shap["exact"] else f"sampled, with standard errors up to {max(shap['stderr'].values()):.2g}"
+        say(f"\nCompared with {compared['size']:,} {group}. The values are {how}.")
+    return Status.SOME_HELD if record["status"] == "held" else Status.DONE
+
+
+def _draw(steps: list[Step]) -> None:
+    low, high = min(step.end for step in steps), max(step.end for step in steps)
+    label_width, figure_width = max(len(step.label) for step in steps), max(len(step.figure) for step in steps)
+    for step in steps:
+        left, right = sorted(round(BAR_WIDTH * (end - low) / max(high - low, 1)) for end in (step.begin, step.end))
+        mark, colour = {"raised": ("░", "green"), "lowered": ("█", "red")}.get(step.kind, ("│", None))
+        bar = " " * left + mark * max(1, right - left)
+        say(f"  {step.label:<{label_width}}  {step.figure:>{figure_width}}  {bar}", colour=colour)

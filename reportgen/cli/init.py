@@ -1,0 +1,44 @@
+import shlex
+import sys
+from pathlib import Path
+
+import typer
+
+from reportgen.api.drafting import Draft, starter_files
+from reportgen.cli.terminal import say
+from reportgen.core.problems import InputError, Problem, blaming
+
+SPEC = "spec.yaml"
+
+
+def start(folder: Path) -> None:
+    _write(folder, starter_files())
+    say(f"Wrote {folder / SPEC} and synthetic data. Next:\n  reportgen run {shlex.quote(str(folder / SPEC))} --out out")
+
+
+def draft(
+    folder: Path, model: Path, data: Path, favourable: str | None, approve_at: float | None, sha256: str | None
+) -> None:
+    drafted = Draft(folder, model, data, sha256)
+    if sys.stdin.isatty() and not drafted.is_regression:
+        if drafted.classes and favourable is None:
+            favourable = typer.prompt(f"Which class means approval ({', '.join(drafted.classes)})?")
+        if approve_at is None:
+            approve_at = typer.prompt("From which probability do you approve (such as 0.7)?", type=float)
+    _write(folder, {SPEC: drafted.text(favourable, approve_at)})
+    say(f"Wrote {folder / SPEC}.")
+    if blanks := drafted.blanks(favourable, approve_at):
+        say(f"Fill in {' and '.join(blanks)}: only you know {'them' if len(blanks) > 1 else 'it'}.", bold=True)
+    say(f"Next:\n  reportgen run {shlex.quote(str(folder / SPEC))} --out out --first 10")
+
+
+def _write(folder: Path, files: dict[str, str]) -> None:
+    if taken := [folder / name for name in files if (folder / name).exists()]:
+        remedy = "Name another folder: reportgen init FOLDER"
+        raise InputError(
+            *(Problem("This file exists, and is left as it is.", remedy, file=str(path)) for path in taken)
+        )
+    with blaming("The folder cannot be written.", file=str(folder)):
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, text in files.items():
+            (folder / name).write_text(text, encoding="utf-8", newline="")

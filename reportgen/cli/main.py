@@ -1,0 +1,108 @@
+"""The commands. Each imports what it needs when it runs, so that --help answers at once."""
+
+import sys
+import traceback
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from reportgen.cli.terminal import Status, show_problems, warn
+from reportgen.core.problems import InputError
+
+app = typer.Typer(
+    help="Explains a model's decisions to the people they affect.",
+    epilog="Exit status: 0 done; 2 bad spec or input; 3 done, with applicants held; 4 a fault in reportgen.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+SpecFile = Annotated[Path, typer.Argument(metavar="SPEC", help="The YAML spec.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"reportgen {version('reportgen')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(help="Where to write spec.yaml.")] = Path(),
+    model: Annotated[Path | None, typer.Option(help="A saved model, or file.py:function.")] = None,
+    data: Annotated[Path | None, typer.Option(help="Past applicants, with the model's columns.")] = None,
+    favourable: Annotated[str | None, typer.Option(help="The class that means approval.")] = None,
+    approve_at: Annotated[float | None, typer.Option(help="The cut-off on P(favourable), such as 0.7.")] = None,
+    sha256: Annotated[str | None, typer.Option(help="The hash of a pickle that you trust.")] = None,
+) -> None:
+    """Write a working starter, or draft a spec from your model and data."""
+    from reportgen.cli.init import draft, start
+
+    if (model is None) != (data is None):
+        raise typer.BadParameter("Give both --model and --data, or neither.")
+    if model and data:
+        draft(folder, model, data, favourable, approve_at, sha256)
+    else:
+        start(folder)
+
+
+@app.command()
+def validate(spec: SpecFile, as_json: AsJson = False) -> None:
+    """Report every problem in the spec, the data and the model at once."""
+    from reportgen.cli.validate import validate
+
+    raise typer.Exit(validate(spec, as_json))
+
+
+@app.command()
+def explain(spec: SpecFile, applicant: Annotated[str, typer.Argument(metavar="ID")], as_json: AsJson = False) -> None:
+    """Explain one applicant's decision in the terminal."""
+    from reportgen.cli.explain import explain
+
+    raise typer.Exit(explain(spec, applicant, as_json))
+
+
+@app.command()
+def run(
+    spec: SpecFile,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The run folder.")] = Path("out"),
+    workers: Annotated[int | None, typer.Option(min=1, help="Processes. Default: one for each core.")] = None,
+    first: Annotated[int | None, typer.Option(min=1, help="Only the first N applicants, as a trial.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the run that is in the folder.")] = False,
+) -> None:
+    """Write the records and letters. Run again, it resumes."""
+    from reportgen.cli.run import run
+
+    raise typer.Exit(run(spec, out, workers, first, overwrite))
+
+
+@app.command()
+def schema() -> None:
+    """Print the spec's JSON Schema, for editors."""
+    from reportgen.spec.json_schema import json_schema
+
+    sys.stdout.write(json_schema())
+
+
+def main() -> None:
+    try:
+        app(prog_name="reportgen")
+    except InputError as error:
+        show_problems(error.problems)
+        sys.exit(Status.BAD_INPUT)
+    except Exception:
+        traceback.print_exc()
+        warn("This is a fault in reportgen, not in your input. Please report it with the lines above.")
+        sys.exit(Status.OUR_FAULT)

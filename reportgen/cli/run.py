@@ -1,0 +1,58 @@
+import gc
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+
+from rich import progress as bars
+from rich.console import Console
+
+from reportgen.api import running
+from reportgen.cli.terminal import Status, counted, say, show_held, warn
+from reportgen.runner.folder import INDEX
+from reportgen.runner.run import Progress
+
+SECONDS_BETWEEN_LOG_LINES = 10
+
+
+def run(spec: Path, out: Path, workers: int | None, first: int | None, overwrite: bool) -> Status:
+    with _progress() as progress:
+        result = running.run(spec, out, workers=workers, first=first, overwrite=overwrite, progress=progress)
+    counts = result.counts
+    applicants, letters = counts.pop("applicants"), counts.pop("letters")
+    say(f"{counted(applicants, 'applicant')}: {', '.join(f'{n:,} {what}' for what, n in counts.items())}.", bold=True)
+    if counts["held"]:
+        held = islice((record for record in result if record["status"] == "held"), 10)
+        show_held([(record["id"], record["problem"]) for record in held], counts["held"])
+    say(result.manifest["methods"]["shap"]["summary"])
+    say(f"{counted(letters, 'letter')} written. Open {out / INDEX}")
+    return Status.SOME_HELD if counts["held"] else Status.DONE
+
+
+@contextmanager
+def _progress() -> Iterator[Progress]:
+    """A bar in a terminal, and an occasional line in a log."""
+    console = Console(stderr=True)
+    columns = [
+        bars.TextColumn("{task.description}"),
+        bars.BarColumn(),
+        bars.MofNCompleteColumn(),
+        bars.TimeRemainingColumn(),
+    ]
+    logged = -float("inf")
+    with bars.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Loading", total=None)
+
+        def report(done: int, total: int) -> None:
+            nonlocal logged
+            if logged < 0:
+                # All is loaded and lives for ever, so the collector need not walk it again and again.
+                gc.freeze()
+            bar.update(task, description="Explaining", completed=done, total=total)
+            if done == total or time.monotonic() - logged > SECONDS_BETWEEN_LOG_LINES:
+                logged = time.monotonic()
+                if not console.is_terminal:
+                    warn(f"{done:,} of {counted(total, 'applicant')} done")
+
+        yield report

@@ -1,0 +1,49 @@
+"""Results go to standard output; progress and problems to standard error."""
+
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+
+import typer
+
+from reportgen.core.problems import Problem
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+class Status(IntEnum):
+    DONE = 0
+    BAD_INPUT = 2
+    SOME_HELD = 3
+    OUR_FAULT = 4
+
+
+def say(text: str = "", *, bold: bool = False, colour: str | None = None, err: bool = False) -> None:
+    # A cell of the user's data must not be able to steer the terminal.
+    typer.secho(_CONTROL_CHARACTERS.sub("?", text), bold=bold, fg=colour, err=err)
+
+
+def warn(text: str) -> None:
+    say(text, err=True)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def show_problems(problems: Sequence[Problem]) -> None:
+    for problem in problems:
+        if problem.place:
+            say(problem.place, bold=True, err=True)
+        say(f"  {problem.cause}", colour="red", err=True)
+        if problem.remedy:
+            warn(f"  {problem.remedy}")
+    if len(problems) > 1:
+        warn(f"\n{counted(len(problems), 'problem')}.")
+
+
+def show_held(held: Sequence[tuple[str, str]], total: int, most: int = 10) -> None:
+    for applicant_id, problem in held[:most]:
+        say(f"  {applicant_id or '(no id)'}: {problem}", colour="yellow")
+    if total > most:
+        say(f"  … and {total - most:,} more.")

@@ -1,0 +1,50 @@
+"""Who "typical" is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from reportgen.core.features import Feature, Floats
+
+GroupName = Literal["background", "near_cutoff"]
+
+
+@dataclass(frozen=True)
+class Typical:
+    """One feature in a comparison group. Missing and special values are counted, and never averaged."""
+
+    mean: float | None
+    spread: float
+    shares: dict[float, float]
+    missing_share: float
+
+    @classmethod
+    def of(cls, feature: Feature, cells: Floats) -> "Typical":
+        present = cells[~np.isnan(cells)]
+        is_amount = ~np.isin(present, list(feature.special)) & (feature.kind == "number")
+        values, counts = np.unique(present[~is_amount], return_counts=True)
+        shares = dict(zip(values.tolist(), (counts / len(cells)).tolist(), strict=True))
+        missing_share = 1 - len(present) / len(cells)
+        amounts = present[is_amount]
+        if not amounts.size:
+            return cls(None, 0, shares, missing_share)
+        return cls(float(amounts.mean()), spread(amounts), shares, missing_share)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    group: GroupName
+    size: int
+    typical: list[Typical]
+
+    @classmethod
+    def of(cls, group: GroupName, features: Sequence[Feature], rows: Floats) -> "Comparison":
+        return cls(group, len(rows), [Typical.of(f, cells) for f, cells in zip(features, rows.T, strict=True)])
+
+
+def spread(amounts: Floats) -> float:
+    """The median absolute deviation, or the mean one where that is zero."""
+    deviations = np.abs(amounts - np.median(amounts))
+    return float(np.median(deviations) or deviations.mean())

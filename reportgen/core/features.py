@@ -1,0 +1,94 @@
+"""The model's inputs. Rows are float64 matrices: text is a code into its levels, and NaN is missing."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.core.feature_options import FeatureOptions
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Flags = NDArray[np.bool_]
+
+# How the model wants a column.
+Storage = Literal["number", "integer", "boolean", "text", "categorical"]
+# How a letter speaks of it. A few whole numbers are a "code" until the spec says that they are a count.
+Kind = Literal["number", "code", "category", "boolean"]
+
+MISSING_SPELLINGS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"})
+TRUTH_SPELLINGS = {"true": True, "yes": True, "y": True, "1": True, "false": False, "no": False, "n": False, "0": False}
+
+
+def fold(value: object) -> str:
+    """A value's spelling without what spreadsheets and typists vary: case, spaces and a trailing .0."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        value = int(value)
+    return " ".join(str(value).split()).casefold()
+
+
+@dataclass
+class Feature:
+    name: str
+    storage: Storage
+    kind: Kind = "number"
+    # Only ever appended to, so that the codes in earlier matrices keep their meaning.
+    levels: list[Any] = field(default_factory=list)
+    # Further spellings of a gap in this column.
+    missing_spellings: frozenset[str] = frozenset()
+    # Numbers that stand for something else, with the spec's words for them if it has any.
+    special: dict[float, str | None] = field(default_factory=dict)
+    options: FeatureOptions = field(default_factory=FeatureOptions)
+
+    @property
+    def is_coded(self) -> bool:
+        return self.storage in ("text", "categorical")
+
+    def value(self, cell: float) -> Any:
+        """One cell of a matrix as the applicant gave it."""
+        if math.isnan(cell):
+            return None
+        if self.is_coded:
+            return self.levels[int(cell)]
+        if self.storage == "boolean":
+            return bool(cell)
+        return int(cell) if cell.is_integer() and abs(cell) < 2**53 else cell
+
+    def cell(self, value: Any) -> float:
+        if value is None:
+            return math.nan
+        return float(self.levels.index(value) if self.is_coded else value)
+
+    def column(self, cells: Floats) -> Any:
+        """A column of a matrix as pandas would have read it, which is what the model was trained on."""
+        import pandas as pd
+
+        if self.storage == "number":
+            return cells
+        if self.storage == "integer":
+            return cells.astype(np.int64) if are_whole(cells).all() else cells
+        codes = np.nan_to_num(cells, nan=-1).astype(np.intp)
+        if self.storage == "categorical":
+            return pd.Categorical.from_codes(codes, pd.Index(self.levels), validate=False)
+        if self.storage == "boolean" and (codes >= 0).all():
+            return codes.astype(bool)
+        levels = [False, True] if self.storage == "boolean" else self.levels
+        return pd.Series(np.array([*levels, np.nan], dtype=object)[codes], dtype=object, copy=False)
+
+
+def are_whole(cells: Floats) -> Flags:
+    whole: Flags = (cells == np.rint(cells)) & (np.abs(cells) < 2**53)
+    return whole
+
+
+def to_frame(features: Sequence[Feature], rows: Floats) -> "pd.DataFrame":
+    import pandas as pd
+
+    columns = {feature.name: feature.column(cells) for feature, cells in zip(features, rows.T, strict=True)}
+    return pd.DataFrame(columns, copy=False)

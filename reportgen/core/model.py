@@ -1,0 +1,10 @@
+"""What the rest of the package may ask of a model."""
+
+from typing import Protocol
+
+from reportgen.core.features import Floats
+
+
+class Model(Protocol):
+    def predict(self, rows: Floats) -> Floats:
+        """P(favourable), or a regression's prediction, for each row. Raises ModelError rather than return NaN."""

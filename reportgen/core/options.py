@@ -1,0 +1,50 @@
+"""Building blocks for the options that each part declares and the spec assembles."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo, WithJsonSchema
+
+from reportgen.core.problems import InputError, Problem, suggest
+
+
+class Options(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+
+def _beside_the_spec(path: Path, info: ValidationInfo) -> Path:
+    folder: Path = (info.context or {}).get("folder", Path())
+    return folder / path.expanduser()
+
+
+def _as_text(value: Any) -> Any:
+    value = value.item() if hasattr(value, "item") else value
+    return str(value) if isinstance(value, bool) else value
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+as_list = BeforeValidator(_as_list)
+_SCALAR = {"type": ["string", "number", "boolean"]}
+
+SpecPath = Annotated[Path, AfterValidator(_beside_the_spec), WithJsonSchema({"type": "string"})]
+# Kept as typed, so that 007 and no stay what they are.
+Text = Annotated[str, BeforeValidator(_as_text), WithJsonSchema(_SCALAR)]
+OneOrMore = Annotated[list[Text], as_list, WithJsonSchema({"anyOf": [_SCALAR, {"type": "array", "items": _SCALAR}]})]
+
+
+def require_file(path: Path, key: str) -> None:
+    if path.is_file():
+        return
+    neighbours = sorted(file.name for file in path.parent.glob(f"*{path.suffix}") if file.is_file())
+    remedy = suggest(path.name, neighbours) or "Paths are relative to the spec file."
+    raise InputError(Problem(f"There is no file {path}.", remedy, key=key))

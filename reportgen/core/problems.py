@@ -1,0 +1,98 @@
+"""One type carries every problem to the terminal, to records and to Python callers."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Problem:
+    cause: str
+    remedy: str = ""
+    key: str = ""
+    file: str = ""
+    line: int | None = None
+    row: int | None = None
+    column: str = ""
+
+    @property
+    def place(self) -> str:
+        parts = [
+            f"{self.file}:{self.line}" if self.line else self.file,
+            f"row {self.row}" if self.row else "",
+            f"column {self.column}" if self.column else "",
+            self.key,
+        ]
+        return ", ".join(filter(None, parts))
+
+    def __str__(self) -> str:
+        text = f"{self.cause} {self.remedy}".strip()
+        return f"{self.place}: {text}" if self.place else text
+
+
+class InputError(ValueError):
+    """The spec, the data or the model is at fault."""
+
+    def __init__(self, *problems: Problem) -> None:
+        super().__init__(*problems)
+        self.problems = problems
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.problems))
+
+
+class ModelError(InputError):
+    """The model raised, or gave an impossible answer, for some of the rows that it was given."""
+
+
+class Problems(list[Problem]):
+    """Gathers problems, so that the user hears of them all at once."""
+
+    @contextmanager
+    def gathering(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.extend(error.problems)
+
+    def raise_any(self) -> None:
+        if self:
+            raise InputError(*self)
+
+
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    matches = difflib.get_close_matches(word.lower(), by_lower_case, n=1)
+    return by_lower_case[matches[0]] if matches else None
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A remedy for a wrong name: the nearest valid spelling, or else the valid names."""
+    choices = list(choices)
+    if match := nearest(word, choices):
+        return f"Did you mean {match!r}?"
+    return f"Choose from: {listing(choices)}." if choices else ""
+
+
+def listing(items: Iterable[object], most: int = 12) -> str:
+    names = [str(item) for item in items]
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + rest
+
+
+def summarise(error: BaseException) -> str:
+    """Another library's exception as one short line."""
+    first_line = next(iter(str(error).strip().splitlines()), "")
+    return f"{type(error).__name__}: {first_line[:300]}".rstrip(".: ") + "."
+
+
+@contextmanager
+def blaming(cause: str, remedy: str = "", *, key: str = "", file: str = "") -> Iterator[None]:
+    """Reports whatever a library raises on the user's file or code as a problem with that input."""
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(Problem(f"{cause} {summarise(error)}", remedy, key=key, file=file)) from error

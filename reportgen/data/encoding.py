@@ -1,0 +1,169 @@
+"""Turns a table's cells into the features' matrix, with a problem for each row that cannot be read."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from reportgen.core.features import MISSING_SPELLINGS, TRUTH_SPELLINGS, Feature, Floats, fold
+from reportgen.core.problems import InputError, Problem, suggest
+from reportgen.data.numbers import decimal_mark, is_blank, readings
+from reportgen.data.table import Table
+
+MOST_PROBLEMS_SHOWN = 10
+
+
+class BadCellError(Exception):
+    """Its arguments are the cause and the remedy."""
+
+
+@dataclass(frozen=True)
+class Encoded:
+    rows: Floats
+    problems: dict[int, Problem]  # by position
+
+    def whole(self) -> Floats:
+        """The rows, for a table in which none may be left out."""
+        problems = [self.problems[position] for position in sorted(self.problems)]
+        if len(problems) > MOST_PROBLEMS_SHOWN:
+            rest = Problem(f"{len(problems) - MOST_PROBLEMS_SHOWN:,} more rows have problems.", file=problems[0].file)
+            problems = [*problems[:MOST_PROBLEMS_SHOWN], rest]
+        if problems:
+            raise InputError(*problems)
+        return self.rows
+
+
+def encode(table: Table, features: Sequence[Feature], *, learn: bool) -> Encoded:
+    """With `learn`, a new category joins its feature's levels. Without, it is a problem."""
+    return _Encoder(table, features, learn).encode()
+
+
+class _Encoder:
+    def __init__(self, table: Table, features: Sequence[Feature], learn: bool) -> None:
+        self.table = table
+        self.features = features
+        self.learn = learn
+        self.problems = {position: table.problem(position, "", cause) for position, cause in table.broken}
+
+    def encode(self) -> Encoded:
+        rows = np.empty((len(self.table), len(self.features)))
+        for index, feature in enumerate(self.features):
+            column = self.table.column(feature.name)
+            if feature.is_coded:
+                rows[:, index] = self._each_distinct(feature, column, self._level_reader(feature))
+            elif feature.storage == "boolean":
+                rows[:, index] = self._each_distinct(feature, column, _read_truth)
+            else:
+                rows[:, index] = self._numbers(feature, column)
+        return Encoded(rows, self.problems)
+
+    def _each_distinct(self, feature: Feature, column: "pd.Series[Any]", read: Callable[[Any], float]) -> Floats:
+        codes, distinct = pd.factorize(column)
+        numbers = np.full(len(distinct) + 1, np.nan)
+        failures = {}
+        for code, cell in enumerate(distinct.tolist()):
+            try:
+                numbers[code] = read(cell)
+            except BadCellError as error:
+                failures[code] = error.args
+        if failures:
+            for position in np.flatnonzero(np.isin(codes, list(failures))).tolist():
+                problem = self.table.problem(position, feature.name, *failures[codes[position]])
+                self.problems.setdefault(position, problem)
+        return numbers[codes]
+
+    def _numbers(self, feature: Feature, column: "pd.Series[Any]") -> Floats:
+        numbers = self._plain_numbers(column)
+        if numbers is None or np.isinf(numbers).any():
+            numbers = self._each_distinct(feature, column, lambda cell: self._read_number(feature, cell))
+        if feature.kind in ("category", "boolean"):
+            code = self._level_reader(feature)
+            self._each_distinct(feature, pd.Series(numbers), lambda number: code(feature.value(number)))
+        return numbers
+
+    def _plain_numbers(self, column: "pd.Series[Any]") -> Floats | None:
+        """The quick way, for a column that a program wrote."""
+        if pd.api.types.is_numeric_dtype(column):
+            return column.to_numpy(dtype=np.float64, na_value=np.nan)
+        if not self.table.is_text:
+            return None
+        cells = column.to_numpy()
+        try:
+            numbers = pa.array(cells, mask=cells == "").cast(pa.float64()).to_numpy(zero_copy_only=False)
+        except pa.ArrowInvalid:
+            return None
+        return numbers if "." not in "".join(cells) or self.decimal == "." else None
+
+    @cached_property
+    def decimal(self) -> str | None:
+        """The file's decimal mark. A sample of each column is enough, because every number is checked against it."""
+        if self.table.decimal:
+            return self.table.decimal
+        columns = [self.table.column(feature.name) for feature in self.features if not feature.is_coded]
+        marked = (cell for column in columns for cell in column[:2000].unique() if "." in cell or "," in cell)
+        return decimal_mark(marked) or self.table.likely_decimal
+
+    def _read_number(self, feature: Feature, cell: Any) -> float:
+        text = str(cell)
+        if is_blank(text):
+            return np.nan
+        found = readings(text)
+        setting = f"`decimal` beside {self.table.key}"
+        if not found:
+            if feature.kind == "boolean":
+                return _read_truth(cell)
+            remedy = f"Correct it, or set features.{feature.name}.kind to category if the column holds no amounts."
+            raise BadCellError(f"{_quoted(text)} is not a number.", remedy)
+        if len(set(found.values())) > 1 and self.decimal is None:
+            raise BadCellError(f"{text!r} could be {found['.']:g} or {found[',']:g}.", f"Set {setting}.")
+        if len(found) == 1 and self.decimal and self.decimal not in found:
+            cause = f"{text!r} does not use the file's decimal mark, {self.decimal!r}."
+            raise BadCellError(cause, f"Correct it, or set {setting}.")
+        number = found[self.decimal or next(iter(found))]
+        if "%" not in text:
+            return number
+        if feature.options.unit != "percent":
+            remedy = f"Set features.{feature.name}.unit to percent, and full_scale to 100 or 1."
+            raise BadCellError(f"{text!r} could be {number:g} or {number / 100:g}.", remedy)
+        return number / (100 / (feature.options.full_scale or 100))
+
+    def _level_reader(self, feature: Feature) -> Callable[[Any], float]:
+        exact = {level: code for code, level in enumerate(feature.levels)}
+        alike: dict[str, list[int]] = {}
+        for code, level in enumerate(feature.levels):
+            alike.setdefault(fold(level), []).append(code)
+        # A DataFrame holds what the model is to be given, so only a file's spellings are open to interpretation.
+        is_typed_in = self.table.is_text or not self.learn
+
+        def read(cell: Any) -> float:
+            if cell in exact:
+                return exact[cell]
+            if is_typed_in and len(codes := alike.get(fold(cell), [])) == 1:
+                return codes[0]
+            if is_typed_in and fold(cell) in MISSING_SPELLINGS | feature.missing_spellings:
+                return np.nan
+            if not self.learn:
+                hint = suggest(str(cell), map(str, feature.levels))
+                remedy = f"{hint} If the model knows it, list it under features.{feature.name}.levels."
+                raise BadCellError(f"{_quoted(str(cell))} is not a known category.", remedy)
+            exact[cell] = len(feature.levels)
+            feature.levels.append(cell.strip() if is_typed_in and isinstance(cell, str) else cell)
+            return exact[cell]
+
+        return read
+
+
+def _read_truth(cell: Any) -> float:
+    if fold(cell) in TRUTH_SPELLINGS:
+        return float(TRUTH_SPELLINGS[fold(cell)])
+    if is_blank(str(cell)):
+        return np.nan
+    raise BadCellError(f"{_quoted(str(cell))} is neither true nor false.", "Correct it.")
+
+
+def _quoted(text: str) -> str:
+    return repr(text if len(text) <= 40 else text[:40] + "…")

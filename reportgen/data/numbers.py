@@ -1,0 +1,45 @@
+"""Numbers as people write them: 1,234.50, 1.234,50 €, (300), 12%."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from reportgen.core.features import MISSING_SPELLINGS
+
+BLANKS = MISSING_SPELLINGS | {"none", "-", "–", "."}
+
+
+def _pattern(decimal: str, grouping: str) -> re.Pattern[str]:
+    grouped = rf"[1-9]\d{{0,2}}(?:[{grouping} '’]\d{{3}})+|[1-9]\d?(?:[{grouping}]\d\d)+[{grouping}]\d{{3}}"
+    return re.compile(rf"[+-]?(?:(?:{grouped}|\d+)(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+
+
+_PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+_TO_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+
+
+def is_blank(text: str) -> bool:
+    return text.strip().casefold() in BLANKS
+
+
+def _bare(text: str) -> str:
+    """Without currency and percent signs, and with an accountant's minus in front."""
+    text = " ".join(text.split())
+    text = "".join(character for character in text if unicodedata.category(character) != "Sc")
+    text = text.replace("−", "-").strip().removesuffix("%").strip()
+    if text.startswith("(") and text.endswith(")"):
+        return "-" + text[1:-1].strip()
+    return "-" + text[:-1] if text.endswith("-") else re.sub(r"^([+-]) ", r"\1", text)
+
+
+def readings(text: str) -> dict[str, float]:
+    """The number under each decimal mark that makes sense of it."""
+    bare = _bare(text)
+    found = {mark: float(bare.translate(_TO_PLAIN[mark])) for mark in ".," if _PATTERNS[mark].fullmatch(bare)}
+    return {mark: number for mark, number in found.items() if abs(number) != float("inf")}
+
+
+def decimal_mark(texts: Iterable[str]) -> str | None:
+    """The mark that the unambiguous numbers use, if they agree."""
+    marks = {next(iter(found)) for text in texts if len(found := readings(text)) == 1}
+    return marks.pop() if len(marks) == 1 else None

@@ -1,0 +1,117 @@
+"""Reads CSV, Parquet and workbooks into a Table."""
+
+import csv
+import io
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import charset_normalizer
+import numpy as np
+import pandas as pd
+from python_calamine import CalamineWorkbook
+
+from reportgen.core.features import fold
+from reportgen.core.options import require_file
+from reportgen.core.problems import InputError, Problem, blaming, suggest
+from reportgen.core.table_options import TableOptions
+from reportgen.data.table import Table, cell_text
+
+WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
+PARQUET = {".parquet", ".pq"}
+SEPARATORS = ",;\t|"
+ROWS_ABOVE_HEADER = 30
+
+
+def read_table(options: TableOptions, key: str, expected: Collection[str] = ()) -> Table:
+    """`expected` are the column names known so far, which tell the header from title rows."""
+    path = options.path
+    if path is None:
+        raise InputError(Problem("No file is named.", f"Add `path` under {key}.", key=key))
+    key = f"{key}.path"
+    require_file(path, key)
+    with blaming(f"{path.name} cannot be read.", key=key):
+        if path.suffix.lower() in PARQUET:
+            frame = pd.read_parquet(path, dtype_backend="numpy_nullable")
+            table = Table.of(frame.reset_index() if any(frame.index.names) else frame, path.name, key)
+        elif path.suffix.lower() in WORKBOOKS:
+            table = _tabulate(_sheet_rows(path, options.sheet, key), path.name, key, expected)
+        else:
+            table = _read_text(path, options.encoding, key, expected)
+    if not len(table):
+        raise InputError(Problem(f"{path.name} has no rows of data.", key=key))
+    return replace(table, decimal=options.decimal or table.decimal)
+
+
+def _sheet_rows(path: Path, sheet: str | None, key: str) -> list[list[str]]:
+    with CalamineWorkbook.from_path(path) as workbook:
+        sheets = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
+    filled = [name for name, cells in sheets.items() if cells.height]
+    sheet_key = key.replace(".path", ".sheet")
+    if sheet is None and len(filled) > 1:
+        raise InputError(Problem(f"{path.name} has several sheets.", suggest("", filled), key=sheet_key))
+    if sheet is not None and sheet not in sheets:
+        raise InputError(Problem(f"{path.name} has no sheet {sheet!r}.", suggest(sheet, sheets), key=sheet_key))
+    rows = sheets[sheet or filled[0]].to_python(skip_empty_area=False) if filled else []
+    return [[cell_text(cell) for cell in row] for row in rows]
+
+
+def _read_text(path: Path, encoding: str | None, key: str, expected: Collection[str]) -> Table:
+    encodings = [encoding] if encoding else ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+    text = charset_normalizer.from_path(path, cp_isolation=encodings, threshold=1).best()
+    if text is None:
+        cause = f"{path.name} is not {encoding or 'UTF-8, UTF-16 or Windows-1252'} text."
+        raise InputError(Problem(cause, "Name its encoding with `encoding`, beside `path`.", key=key))
+    lines = io.StringIO(str(text), newline="")
+
+    def header_width(separator: str) -> int:
+        lines.seek(0)
+        top = list(csv.reader(islice(lines, ROWS_ABOVE_HEADER), delimiter=separator, skipinitialspace=True))
+        return _header_fit(top[_find_header(top, expected)], expected) if top else 0
+
+    separator = max(SEPARATORS, key=header_width)
+    lines.seek(0)
+    rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    if any(cell.count("\n") and cell.count(separator) >= len(row) for row in rows[-1:] for cell in row):
+        cause = f"A quotation mark opens in row {len(rows)} and never closes, so later rows would be lost."
+        raise InputError(Problem(cause, file=path.name))
+    return replace(_tabulate(rows, path.name, key, expected), likely_decimal=None if separator == ";" else ".")
+
+
+def _header_fit(row: Sequence[str], expected: Collection[str]) -> int:
+    """Expected names count for most, and then any cell that could be a name."""
+    names = {fold(cell) for cell in row if any(character.isalpha() for character in cell)}
+    return 10_000 * len({fold(cell) for cell in row} & {fold(name) for name in expected}) + len(names)
+
+
+def _find_header(rows: Sequence[Sequence[str]], expected: Collection[str]) -> int:
+    fits = [_header_fit(row, expected) for row in rows[:ROWS_ABOVE_HEADER]]
+    if max(fits) >= 10_000:
+        return fits.index(max(fits))
+    # With no names to go by, it is the last full row of names before the data starts.
+    widths = [sum(bool(cell.strip()) for cell in row) for row in rows[:ROWS_ABOVE_HEADER]]
+    first = next(index for index, width in enumerate(widths) if 2 * width > max(widths) or not max(widths))
+    below = fits[first + 1 : first + 3]
+    return first + 1 if len(below) == 2 and below[0] >= fits[first] > 2 * below[1] else first
+
+
+def _tabulate(rows: list[list[str]], name: str, key: str, expected: Collection[str]) -> Table:
+    if not rows:
+        raise InputError(Problem(f"{name} is empty.", key=key))
+    top = _find_header(rows, expected)
+    header = [cell.strip() for cell in rows[top]]
+    width = max((index + 1 for index, cell in enumerate(header) if cell), default=0)
+    body: list[list[str]] = []
+    numbers, broken = [], []
+    for number, row in enumerate(rows[top + 1 :], start=top + 2):
+        if not "".join(row).strip():
+            continue
+        if len(row) < width or "".join(row[len(header) :]).strip():
+            broken.append((len(body), f"The row has {len(row)} cells and the header has {len(header)}."))
+        body.append(row if len(row) == width else (row + [""] * width)[:width])
+        numbers.append(number)
+    frame = pd.DataFrame(body, columns=header[:width], dtype=object)
+    # An unnamed column is a saved index or a spacer.
+    frame = frame.loc[:, frame.columns != ""]
+    return Table(name, key, frame, np.array(numbers, dtype=np.int64), is_text=True, broken=tuple(broken))

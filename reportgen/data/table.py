@@ -1,0 +1,85 @@
+"""A table as it was read: every cell of a CSV or workbook is still text."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.core.features import Integers, fold
+from reportgen.core.problems import InputError, Problem, suggest
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    key: str  # where the spec names it
+    frame: pd.DataFrame
+    row_numbers: Integers  # as a spreadsheet shows them
+    is_text: bool = False
+    # The decimal mark, where the spec or the kind of file settles it.
+    decimal: str | None = None
+    # The mark to assume in a number such as 1.234 when no other number in the file settles it.
+    likely_decimal: str | None = "."
+    # Rows that could not be split into cells, by position, and why.
+    broken: tuple[tuple[int, str], ...] = ()
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, name: str, key: str) -> "Table":
+        return cls(name, key, frame, np.arange(1, len(frame) + 1), decimal=".")
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @cached_property
+    def columns(self) -> list[str]:
+        return [str(name) for name in self.frame.columns]
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, name in enumerate(self.columns):
+            positions.setdefault(fold(name), []).append(position)
+        return positions
+
+    def positions(self, name: str) -> list[int]:
+        """The columns so named; letter case and spaces count only to tell two columns apart."""
+        alike = self._positions.get(fold(name), [])
+        return [position for position in alike if self.columns[position] == name] or alike
+
+    def check_columns(self, names: Iterable[str], needed_by: str, key: str = "") -> list[Problem]:
+        names = list(names)
+        spare = [column for column in self.columns if column not in names]
+        problems = []
+        for name in names:
+            count = len(self.positions(name))
+            if count == 0:
+                cause = f"{self.name} has no column {name!r}, which {needed_by}."
+                problems.append(Problem(cause, suggest(name, spare), key=key or self.key))
+            elif count > 1:
+                cause = f"{self.name} has {count} columns named {name!r}."
+                problems.append(Problem(cause, "Remove or rename all but one.", key=key or self.key))
+        return problems
+
+    def column(self, name: str) -> "pd.Series[Any]":
+        positions = self.positions(name)
+        if len(positions) != 1:
+            raise InputError(*self.check_columns([name], "is needed"))
+        return self.frame.iloc[:, positions[0]]
+
+    def texts(self, name: str) -> list[str]:
+        """A column as it should be printed, with "" for a gap."""
+        return [cell_text(cell) for cell in self.column(name).tolist()]
+
+    def problem(self, position: int, column: str, cause: str, remedy: str = "") -> Problem:
+        return Problem(cause, remedy, file=self.name, row=int(self.row_numbers[position]), column=column)
+
+
+def cell_text(cell: Any) -> str:
+    if isinstance(cell, str):
+        return cell
+    if pd.isna(cell) is True:
+        return ""
+    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)

@@ -1,0 +1,1 @@
+"""What was decided, and which factors are its reasons."""

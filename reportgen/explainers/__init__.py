@@ -1,0 +1,1 @@
+"""Arrays in, result shapes out: no files and no prose."""

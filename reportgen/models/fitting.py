@@ -1,0 +1,62 @@
+"""model.fit: trains a standard model, for trials and for teams that have data but no model yet."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import skops.io
+from sklearn.compose import ColumnTransformer
+from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+
+from reportgen.core.features import Feature, Floats, to_frame
+from reportgen.core.problems import InputError, Problem, blaming, suggest
+from reportgen.models.estimator import Estimator
+from reportgen.models.options import FitOptions
+from reportgen.models.source import Source
+
+ESTIMATORS: dict[str, tuple[Any, dict[str, Any]]] = {
+    "logistic": (LogisticRegression, {"max_iter": 1000}),
+    "tree": (DecisionTreeClassifier, {"max_depth": 4, "min_samples_leaf": 20}),
+    "random_forest": (RandomForestClassifier, {"n_estimators": 100, "max_depth": 8, "min_samples_leaf": 5}),
+    "gradient_boosting": (HistGradientBoostingClassifier, {"max_depth": 4, "learning_rate": 0.05}),
+}
+MOST_CLASSES = 20
+
+
+def fit(options: FitOptions, features: Sequence[Feature], rows: Floats, labels: Sequence[str], seed: int) -> Estimator:
+    if not 2 <= (count := len(set(labels))) <= MOST_CLASSES:
+        cause = f"The target has {count:,} different values, and a classifier needs 2 to {MOST_CLASSES}."
+        raise InputError(Problem(cause, key="model.fit.target"))
+    for feature in features:
+        if feature.is_coded and len(feature.levels) > max(50, len(rows) / 2):
+            cause = f"Column {feature.name!r} differs in most rows, like an id or a name."
+            raise InputError(Problem(cause, "List the real inputs under model.features.", key="model.fit.data"))
+    kind, defaults = ESTIMATORS[options.estimator]
+    classifier = kind(random_state=seed, **defaults)
+    for name in options.params.keys() - (valid := classifier.get_params()).keys():
+        cause = f"{kind.__name__} has no such argument."
+        raise InputError(Problem(cause, suggest(name, valid), key=f"model.fit.params.{name}"))
+    classifier.set_params(**options.params)
+
+    categories = [f.name for f in features if f.is_coded or f.kind == "category"]
+    numbers = [f.name for f in features if f.name not in categories]
+    # Trees take gaps as they are.
+    imputing = make_pipeline(SimpleImputer(strategy="median", add_indicator=True), StandardScaler())
+    encoder = ColumnTransformer(
+        [
+            ("categories", OneHotEncoder(handle_unknown="ignore", sparse_output=False), categories),
+            ("numbers", imputing if options.estimator == "logistic" else "passthrough", numbers),
+        ]
+    )
+    with blaming("The model could not be trained.", key="model.fit"):
+        return Estimator(make_pipeline(encoder, classifier).fit(to_frame(features, rows), list(labels)))
+
+
+def to_skops(model: Source) -> bytes:
+    assert isinstance(model, Estimator)
+    content: bytes = skops.io.dumps(model.estimator)
+    return content

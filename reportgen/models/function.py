@@ -1,0 +1,58 @@
+"""A model that is a Python function."""
+
+import importlib.util
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from reportgen.core.options import require_file
+from reportgen.core.problems import InputError, Problem, blaming, suggest
+from reportgen.models.source import Source
+
+KEY = "model.python"
+
+
+class Function(Source):
+    is_regression = None
+
+    def __init__(self, function: Callable[[Any], Any], takes_arrays: bool = False) -> None:
+        self.function = function
+        self.takes_arrays = takes_arrays
+        self.description = f"Python function {getattr(function, '__name__', type(function).__name__)}"
+
+    def outputs(self, frame: pd.DataFrame) -> Any:
+        # A copy, since the function is free to change what it is given.
+        return self.function(frame.to_numpy(copy=True) if self.takes_arrays else frame.copy())
+
+
+class FunctionInFile(Function):
+    def __init__(self, reference: Path) -> None:
+        self.reference = reference
+        self.path, name = split_reference(reference)
+        require_file(self.path, KEY)
+        # As when it runs as a script, the file can import its neighbours.
+        if (folder := str(self.path.parent.resolve())) not in sys.path:
+            sys.path.append(folder)
+        found = importlib.util.spec_from_file_location(f"reportgen_model_{self.path.stem}", self.path)
+        assert found is not None and found.loader is not None
+        module = sys.modules[found.name] = importlib.util.module_from_spec(found)
+        with blaming(f"{self.path.name} failed as it was imported.", key=KEY):
+            found.loader.exec_module(module)
+        functions = {key: value for key, value in vars(module).items() if callable(value)}
+        if name not in functions:
+            raise InputError(Problem(f"{self.path.name} has no function {name!r}.", suggest(name, functions), key=KEY))
+        super().__init__(functions[name])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A worker imports the file for itself.
+        return FunctionInFile, (self.reference.absolute(),)
+
+
+def split_reference(reference: Path) -> tuple[Path, str]:
+    file, _, name = reference.name.partition(":")
+    if not name or not file.endswith(".py"):
+        raise InputError(Problem(f"{reference.name!r} names no function.", "Write it as scoring.py:predict.", key=KEY))
+    return reference.with_name(file), name

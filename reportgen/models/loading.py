@@ -1,0 +1,58 @@
+"""Finds the reader for a model file or a live model."""
+
+import importlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from reportgen.core.hashing import file_hash
+from reportgen.core.options import require_file
+from reportgen.core.problems import InputError, Problem, blaming, listing
+from reportgen.models.function import Function, FunctionInFile
+from reportgen.models.options import ModelOptions
+from reportgen.models.source import Source
+
+# File ending -> the module and function that load it. Modules are imported when a spec needs them.
+FORMATS = {
+    ".skops": "saved_estimators:load_skops",
+    ".pkl": "saved_estimators:load_pickle",
+    ".pickle": "saved_estimators:load_pickle",
+    ".joblib": "saved_estimators:load_pickle",
+}
+
+
+def load_model(options: ModelOptions) -> Source:
+    if options.python:
+        return FunctionInFile(options.python)
+    if options.path is None:
+        raise InputError(Problem("No model is named.", "Add path, python or fit under model.", key="model"))
+    return adopt(_load_file(options.path, options))
+
+
+def adopt(model: Any, takes_arrays: bool = False) -> Source:
+    """Wraps a live model."""
+    if isinstance(model, Source):
+        return model
+    if hasattr(model, "predict") or hasattr(model, "predict_proba"):
+        adapter: Callable[[Any], Source] = _imported("estimator:Estimator")
+        return adapter(model)
+    if callable(model):
+        return Function(model, takes_arrays)
+    raise InputError(Problem(f"A {type(model).__name__} is neither a model nor a function.", key="model"))
+
+
+def _load_file(path: Path, options: ModelOptions) -> Any:
+    require_file(path, "model.path")
+    if path.suffix.lower() not in FORMATS:
+        remedy = f"A model file ends in {listing(FORMATS)}. Name a function with model.python."
+        raise InputError(Problem(f"{path.name} is of no known format.", remedy, key="model.path"))
+    if options.sha256 and options.sha256.lower() != (actual := file_hash(path)):
+        cause = f"{path.name} is not the file that the spec pins: its SHA-256 is {actual}."
+        raise InputError(Problem(cause, "Restore the file, or pin the new one if you trust it.", key="model.sha256"))
+    with blaming(f"{path.name} cannot be loaded.", key="model.path"):
+        return _imported(FORMATS[path.suffix.lower()])(path, options)
+
+
+def _imported(reference: str) -> Any:
+    module, _, name = reference.partition(":")
+    return getattr(importlib.import_module(f"reportgen.models.{module}"), name)

@@ -1,0 +1,90 @@
+"""Binds a model to the features, and reduces its outputs to the one that is explained."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from reportgen.core.features import Feature, Floats, Integers, are_whole, fold, to_frame
+from reportgen.core.problems import InputError, ModelError, Problem, listing, suggest, summarise
+from reportgen.models.options import ModelOptions
+from reportgen.models.source import Source
+
+# Single-precision probabilities of several classes can add up to a little more than 1.
+_SLACK = 1e-6
+
+
+def is_regression(source: Source, options: ModelOptions) -> bool:
+    if source.is_regression and options.better is None:
+        remedy = "Add `better: lower` or `better: higher` under model."
+        raise InputError(Problem("Only you know which way this regression favours the applicant.", remedy, key="model"))
+    if source.is_regression is False and (options.better or options.unit):
+        key = "model.better" if options.better else "model.unit"
+        raise InputError(Problem("This key is for regression models, and this is a classifier.", "Remove it.", key=key))
+    return options.better is not None
+
+
+def favourable_columns(source: Source, favourable: Sequence[str] | None) -> list[int] | None:
+    """None for a model with one output."""
+    if source.classes is None:
+        return None
+    key, names = "model.favourable", [str(name) for name in source.classes]
+    if not favourable:
+        remedy = f"Set it to the class that means approval: {listing(names)}."
+        raise InputError(Problem("The favourable class is never guessed.", remedy, key=key))
+    columns = set()
+    for wanted in favourable:
+        alike = [at for at, name in enumerate(source.classes) if fold(wanted) in (fold(name), fold(names[at]))]
+        matches = [at for at in alike if names[at] == wanted] or alike
+        if len(matches) != 1:
+            cause = f"The model has no class {wanted!r}; its classes are {listing(names)}."
+            raise InputError(Problem(cause, suggest(wanted, names) if len(names) > 2 else "", key=key))
+        columns.add(matches[0])
+    if len(columns) == len(names):
+        raise InputError(Problem("Every class is favourable, so nobody could be declined.", key=key))
+    return sorted(columns)
+
+
+class Scorer:
+    def __init__(self, source: Source, features: Sequence[Feature], options: ModelOptions) -> None:
+        self.source = source
+        self.features = features
+        self.is_regression = is_regression(source, options)
+        self.favourable = favourable_columns(source, options.favourable)
+
+    def predict(self, rows: Floats) -> Floats:
+        outputs = np.empty(len(rows))
+        for group in self._typed_alike(rows):
+            outputs[group] = self._ask(rows[group])
+        if not np.isfinite(outputs).all():
+            raise ModelError(Problem(f"The model returned {outputs[~np.isfinite(outputs)][0]} instead of a number."))
+        if self.is_regression:
+            return outputs
+        if (wild := outputs[(outputs < 0) | (outputs > 1 + _SLACK)]).size:
+            remedy = "If it predicts an amount, set model.better."
+            raise ModelError(Problem(f"The model returned {wild[0]:g}, which is no probability.", remedy))
+        return np.minimum(outputs, 1)
+
+    def _typed_alike(self, rows: Floats) -> Iterator[slice | Integers]:
+        """One row's gap turns a column of integers into floats, and must not change what its neighbours get."""
+        narrow = [at for at, feature in enumerate(self.features) if feature.storage in ("integer", "boolean")]
+        fits = are_whole(rows[:, narrow])
+        if not fits.all():
+            patterns = np.packbits(fits, axis=1)
+            kinds = np.unique(np.ascontiguousarray(patterns).view(f"V{patterns.shape[1]}"), return_inverse=True)[1]
+            yield from (np.flatnonzero(kinds == kind) for kind in range(kinds.max() + 1))
+        elif len(rows):
+            yield slice(None)
+
+    def _ask(self, rows: Floats) -> Any:
+        frame = to_frame(self.features, rows)
+        try:
+            outputs = np.asarray(self.source.outputs(frame), dtype=np.float64)
+        except Exception as error:
+            raise ModelError(Problem(f"The model raised {summarise(error)}")) from error
+        expected = (len(rows),) if self.source.classes is None else (len(rows), len(self.source.classes))
+        if outputs.shape not in (expected, (*expected, 1)):
+            cause = f"The model returned an array of shape {outputs.shape} where {expected} was expected."
+            raise ModelError(Problem(cause, "A function returns one number for each row."))
+        outputs = outputs.reshape(expected)
+        return outputs if self.favourable is None else outputs[:, self.favourable].sum(axis=1)

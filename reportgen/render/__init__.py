@@ -1,0 +1,1 @@
+"""Worded content in, HTML and PDF out."""

@@ -1,0 +1,89 @@
+"""HTML to PDF through WeasyPrint, which may read nothing but the shipped fonts."""
+
+import contextlib
+import io
+import logging
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+from reportgen.core.assets import TEMPLATES
+from reportgen.core.problems import InputError, Problem
+from reportgen.render.html import stylesheet
+from reportgen.render.system_libraries import install_advice
+
+
+class UnprintableError(Exception):
+    """The document would not come out as written."""
+
+
+@cache
+def load_weasyprint() -> Any:
+    try:
+        # It prints a page of advice when its libraries are missing.
+        with contextlib.redirect_stdout(io.StringIO()):
+            import weasyprint
+    except OSError:
+        remedy = f"{install_advice()} Or set formats to [html]."
+        raise InputError(Problem("PDFs need the Pango library.", remedy, key="reports.letter.formats")) from None
+    return weasyprint
+
+
+class PdfPrinter:
+    """Holds what WeasyPrint would otherwise rebuild for each document: fetcher, fonts and parsed styles."""
+
+    def __init__(self, styles: tuple[str, ...], paper: str) -> None:
+        self.weasyprint = weasyprint = load_weasyprint()
+        self.assets = {path.as_uri(): path for path in (TEMPLATES / "fonts").glob("*.ttf")}
+        self.refused: list[str] = []
+        self.fetcher = weasyprint.URLFetcher()
+        self.fetcher.fetch = self._fetch
+        self.fonts = weasyprint.text.fonts.FontConfiguration()
+        self.styles = weasyprint.CSS(
+            string=f"{stylesheet(*styles)} @page {{ size: {paper} }}",
+            base_url=(TEMPLATES / "styles").as_uri() + "/",
+            font_config=self.fonts,
+            url_fetcher=self.fetcher,
+        )
+
+    def print(self, html: str) -> tuple[bytes, int]:
+        """The PDF, and its number of pages."""
+        self.refused.clear()
+        page = self.weasyprint.HTML(string=html, url_fetcher=self.fetcher)
+        with _missing_glyphs() as missing:
+            document = page.render(font_config=self.fonts, stylesheets=[self.styles])
+            pdf = document.write_pdf()
+        # WeasyPrint goes on without an image or a glyph, but a letter must not.
+        if self.refused:
+            raise UnprintableError(f"The document asks for {self.refused[0]}, which is not one of the run's assets.")
+        if missing:
+            remedy = "Install a font for that script, such as one of the Noto fonts."
+            raise UnprintableError(f"No font here can print {len(set(missing))} of the letter's characters. {remedy}")
+        return pdf, len(document.pages)
+
+    def _fetch(self, url: str, headers: Any = None) -> Any:
+        if url not in self.assets:
+            self.refused.append(url)
+            raise ValueError("not an asset")
+        return self.weasyprint.urls.URLFetcherResponse(url, self.assets[url].read_bytes())
+
+
+@contextlib.contextmanager
+def _missing_glyphs() -> Iterator[list[str]]:
+    """Takes WeasyPrint's reports of them out of the log, where they would spell out a name."""
+    missing: list[str] = []
+
+    def keep(record: logging.LogRecord) -> bool:
+        if str(record.msg).startswith(".notdef"):
+            missing.append(record.getMessage())
+        return not str(record.msg).startswith(".notdef")
+
+    logger = logging.getLogger("weasyprint")
+    level = logger.level
+    logger.setLevel(logging.WARNING)
+    logger.addFilter(keep)
+    try:
+        yield missing
+    finally:
+        logger.removeFilter(keep)
+        logger.setLevel(level)

@@ -1,0 +1,94 @@
+"""The unit of work: some applicants in, their records and files out."""
+
+import datetime
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic_core import to_json
+
+from reportgen.core.hashing import bytes_hash
+from reportgen.core.record import Record, held
+from reportgen.data.applicants import Batch
+from reportgen.render.letters import render_letter
+from reportgen.render.pdf import UnprintableError
+from reportgen.runner.job import Job
+from reportgen.wording.letter import LetterWriter
+
+
+@dataclass(frozen=True)
+class Chunk:
+    number: int
+    applicants: Batch
+    file_stems: list[str]
+
+
+@dataclass
+class Tally:
+    """What the manifest and the index page need to know of some records."""
+
+    counts: Counter[str] = field(default_factory=Counter)
+    held: list[dict[str, str]] = field(default_factory=list)
+    letters: list[dict[str, Any]] = field(default_factory=list)
+    hashes: dict[str, str] = field(default_factory=dict)
+
+    def add(self, other: "Tally") -> None:
+        self.counts.update(other.counts)
+        self.held += other.held
+        self.letters += other.letters
+        self.hashes |= other.hashes
+
+
+@dataclass(frozen=True)
+class Finished:
+    number: int
+    lines: bytes
+    files: dict[str, bytes]
+    tally: Tally
+
+
+def chunk_size(job: Job) -> int:
+    """A model's last bits can change with a batch's shape, so this never depends on the number of workers."""
+    return 8 if job.spec.reports.letter else 32
+
+
+class ChunkWorker:
+    def __init__(self, job: Job, date: datetime.date) -> None:
+        self.job = job
+        self.letters = LetterWriter(job.writer, job.spec.lender, job.spec.name, date)
+
+    def __call__(self, chunk: Chunk) -> Finished:
+        records, tally = self.job.records(chunk.applicants), Tally()
+        files: dict[str, bytes] = {}
+        for at, record in enumerate(records):
+            if record["status"] == "ok" and self.job.is_due_a_letter(record["decision"]):
+                try:
+                    files |= self._write_letter(record, chunk.file_stems[at], tally)
+                except UnprintableError as error:
+                    record = records[at] = held(record["id"], str(error), record["decision"], record["output"])
+            if record["status"] == "held":
+                tally.held.append({"id": record["id"], "problem": record["problem"]})
+                tally.counts["held"] += 1
+            else:
+                tally.counts[record["decision"] or "explained"] += 1
+                tally.counts["exact" if record["explanations"]["shap"]["exact"] else "sampled"] += 1
+        tally.hashes = {name: bytes_hash(content) for name, content in files.items()}
+        return Finished(chunk.number, b"".join(to_json(record) + b"\n" for record in records), files, tally)
+
+    def _write_letter(self, record: Record, stem: str, tally: Tally) -> dict[str, bytes]:
+        options = self.job.spec.reports.letter
+        assert options is not None
+        content = self.letters.compose(record)
+        paper = options.paper or self.letters.language.say("paper")
+        files = {f"letters/{stem}.{ending}": render_letter(content, ending, paper) for ending in options.formats}
+        record["files"] = list(files)
+        tally.letters.append(
+            {
+                "id": record["id"],
+                "decision": record["decision"] or "",
+                "result": content["chart"]["steps"][-1]["figure"],
+                "reason": record["reasons"][0]["short"] if record["reasons"] else "",
+                "files": record["files"],
+            }
+        )
+        return files

@@ -1,0 +1,28 @@
+"""File names for ids, safe on every system and never shared."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from reportgen.core.hashing import bytes_hash
+
+_PLAIN = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9_.-]{0,78}[A-Za-z0-9_])?")
+_WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+def file_stems(ids: Sequence[str]) -> list[str]:
+    """The id itself where it can be; otherwise what is plain of it, then ~ and its hash."""
+    # Windows and macOS take a1 and A1 for one file.
+    spellings = Counter(applicant_id.lower() for applicant_id in ids)
+    return [text if _is_plain(text) and spellings[text.lower()] == 1 else _disguised(text) for text in ids]
+
+
+def _is_plain(text: str) -> bool:
+    return bool(_PLAIN.fullmatch(text)) and not _WINDOWS_DEVICES.fullmatch(text)
+
+
+def _disguised(text: str) -> str:
+    unaccented = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+    plain = re.sub(r"[^A-Za-z0-9]+", "_", unaccented).strip("_")[:40]
+    return f"{plain or 'id'}~{bytes_hash(text.encode())[:16]}"

@@ -1,0 +1,160 @@
+"""A whole run, from a prepared spec to a complete folder."""
+
+import datetime
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from reportgen.core.hashing import file_hash
+from reportgen.core.record import Record
+from reportgen.render.html import render_html
+from reportgen.runner.chunks import Chunk, ChunkWorker, Tally, chunk_size
+from reportgen.runner.file_names import file_stems
+from reportgen.runner.folder import FITTED_MODEL, INDEX, RECORDS, RunFolder
+from reportgen.runner.job import Job
+from reportgen.runner.manifest import FORMAT_VERSION, describe_inputs, library_versions
+from reportgen.runner.preparation import Live, Prepared, SpecSource, prepare
+from reportgen.runner.workers import finish_chunks
+
+# Called with the applicants done so far, and their total.
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True, repr=False)
+class Run:
+    """A complete run folder."""
+
+    out: Path
+    manifest: dict[str, Any]
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return dict(self.manifest["counts"])
+
+    @property
+    def records(self) -> list[Record]:
+        return list(self)
+
+    @property
+    def held(self) -> list[Record]:
+        return [record for record in self if record["status"] == "held"] if self.counts["held"] else []
+
+    def __iter__(self) -> Iterator[Record]:
+        with (self.out / RECORDS).open("rb") as lines:
+            yield from map(json.loads, lines)
+
+    def __repr__(self) -> str:
+        return f"<Run in {self.out}: {', '.join(f'{count:,} {what}' for what, count in self.counts.items())}>"
+
+    def _repr_html_(self) -> str:
+        return render_html("notebook_run", {"out": str(self.out), "counts": self.counts, "held": self.held[:10]})
+
+
+def execute(
+    spec: SpecSource,
+    out: Path,
+    live: Live,
+    *,
+    workers: int | None = None,
+    first: int | None = None,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> Run:
+    prepared = prepare(spec, live)
+    if first:
+        prepared = Prepared(prepared.job, prepared.applicants[:first])
+    folder = RunFolder(out)
+    # One thread here as in a worker, since the number of threads can change a sum's last bits.
+    with folder.locked(), threadpool_limits(1):
+        manifest = _open(folder, prepared, live, overwrite)
+        if not folder.is_intact(manifest):
+            chunks = _cut(prepared)
+            worker = ChunkWorker(prepared.job, datetime.date.fromisoformat(manifest["date"]))
+            missing = [chunk for chunk in chunks if not folder.has_kept(chunk.number)]
+            total = len(prepared.applicants)
+            done = total - sum(len(chunk.applicants) for chunk in missing)
+            report = progress or (lambda done, total: None)
+            report(done, total)
+            for finished in finish_chunks(worker, missing, workers):
+                folder.keep(finished)
+                done += len(chunks[finished.number].applicants)
+                report(done, total)
+            manifest = _complete(folder, manifest, prepared, folder.gather(len(chunks)))
+        folder.tidy()
+    return Run(out, manifest)
+
+
+def _cut(prepared: Prepared) -> list[Chunk]:
+    batch, size = prepared.applicants, chunk_size(prepared.job)
+    stems = file_stems(batch.ids) if prepared.job.spec.reports.letter else []
+    parts = (slice(start, start + size) for start in range(0, len(batch), size))
+    return [Chunk(number, batch[part], stems[part]) for number, part in enumerate(parts)]
+
+
+def _open(folder: RunFolder, prepared: Prepared, live: Live, overwrite: bool) -> dict[str, Any]:
+    """The manifest of the run to resume, or of a new one."""
+    spec = prepared.job.spec
+    identity: dict[str, Any] = {
+        "format_version": FORMAT_VERSION,
+        "inputs": describe_inputs(prepared, live),
+        "versions": library_versions(),
+    }
+    if earlier := folder.earlier_manifest():
+        if overwrite:
+            folder.clear(earlier)
+        elif all(earlier.get(key) == value for key, value in identity.items()):
+            return earlier
+        else:
+            raise folder.refuse_other_run()
+    manifest = {
+        "generator": "reportgen",
+        "status": "unfinished",
+        "name": spec.name,
+        "date": (spec.date or datetime.date.today()).isoformat(),
+        "seed": spec.seed,
+        "model": prepared.job.subject.model.source.description,
+        **identity,
+        "outputs": {FITTED_MODEL: ""} if "training_data" in identity["inputs"] else {},
+    }
+    folder.write_manifest(manifest)
+    return manifest
+
+
+def _complete(folder: RunFolder, manifest: dict[str, Any], prepared: Prepared, tally: Tally) -> dict[str, Any]:
+    job = prepared.job
+    outcomes = ("approved", "declined") if job.cutoff else ("explained",)
+    counts = {"applicants": len(prepared.applicants)} | {what: tally.counts[what] for what in (*outcomes, "held")}
+    counts["letters"] = len(tally.letters)
+    shap = _describe_shap(job, tally)
+    page = {
+        "name": job.spec.name or "Explanations",
+        **{key: manifest[key] for key in ("date", "model")},
+        "counts": counts, "method": shap["summary"], "held": tally.held, "letters": tally.letters,
+    }
+    folder.write(INDEX, render_html("index", page).encode())
+    own_files = [RECORDS, INDEX]
+    if FITTED_MODEL in manifest["outputs"]:
+        from reportgen.models.fitting import to_skops
+
+        folder.write(FITTED_MODEL, to_skops(job.subject.model.source))
+        own_files.append(FITTED_MODEL)
+    outputs = {name: file_hash(folder.path / name) for name in own_files} | tally.hashes
+    manifest = {key: value for key, value in manifest.items() if key != "outputs"}
+    manifest |= {"status": "complete", "counts": counts, "methods": {"shap": shap}, "outputs": outputs}
+    folder.write_manifest(manifest)
+    return manifest
+
+
+def _describe_shap(job: Job, tally: Tally) -> dict[str, Any]:
+    exact, sampled, rows = tally.counts["exact"], tally.counts["sampled"], len(job.subject.background)
+    return {
+        "scale": job.scale.name,
+        "background_rows": rows,
+        "exact": exact,
+        "sampled": sampled,
+        "summary": f"Shapley values over {rows:,} background rows: {exact:,} exact, {sampled:,} sampled.",
+    }

@@ -1,0 +1,58 @@
+"""Runs chunks in this process or in several."""
+
+import gc
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, wait
+from itertools import islice
+
+import loky
+
+from reportgen.runner.chunks import Chunk, ChunkWorker, Finished
+
+# Workers take about this long to start, so less work than this is done without them.
+WORKER_START_SECONDS = 2.5
+# Each worker has one core, and the libraries' own threads would fight over them.
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+
+_worker: ChunkWorker
+
+
+def finish_chunks(worker: ChunkWorker, chunks: Sequence[Chunk], processes: int | None) -> Iterator[Finished]:
+    """In the order in which they finish. By default on every core, if there is work enough to gain from it."""
+    done = 0
+    if processes is None and chunks:
+        started = time.monotonic()
+        yield worker(chunks[0])
+        done, processes = 1, loky.cpu_count()
+        alone = (time.monotonic() - started) * (len(chunks) - 1)
+        if alone - alone / processes < WORKER_START_SECONDS:
+            processes = 1
+    processes = min(processes or 1, len(chunks) - done)
+    yield from _in_processes(worker, chunks[done:], processes) if processes > 1 else map(worker, chunks[done:])
+
+
+def _in_processes(worker: ChunkWorker, chunks: Sequence[Chunk], processes: int) -> Iterator[Finished]:
+    pool = loky.ProcessPoolExecutor(processes, initializer=_install, initargs=(worker,), env=_ONE_THREAD)
+    waiting = iter(chunks)
+    try:
+        running = {pool.submit(_finish, chunk) for chunk in islice(waiting, 2 * processes)}
+        while running:
+            finished, running = wait(running, return_when=FIRST_COMPLETED)
+            running |= {pool.submit(_finish, chunk) for chunk in islice(waiting, len(finished))}
+            yield from (future.result() for future in finished)
+    except BaseException:
+        pool.shutdown(kill_workers=True)
+        raise
+    pool.shutdown()
+
+
+def _install(worker: ChunkWorker) -> None:
+    global _worker
+    _worker = worker
+    # The libraries' objects live for ever, so the collector need not walk them again and again.
+    gc.freeze()
+
+
+def _finish(chunk: Chunk) -> Finished:
+    return _worker(chunk)

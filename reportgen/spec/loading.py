@@ -1,0 +1,137 @@
+"""Validates a spec, and keeps what is sound of a faulty one so that its model and data can be checked too."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from reportgen.core.options import Options, require_file
+from reportgen.core.problems import InputError, Problem, listing, nearest, suggest
+from reportgen.spec.origin import Origin
+from reportgen.spec.schema import Spec
+from reportgen.spec.yaml_tree import Blank, Tree
+
+_EXPECTED = {
+    "float": "a number",
+    "int": "a whole number",
+    "bool": "true or false",
+    "string": "text",
+    "path": "a file name",
+    "list": "a list",
+    "dict": "a mapping",
+    "model": "a mapping",
+}
+
+
+def load_spec(path: str | Path) -> Spec:
+    """Raises InputError with every mistake in the file."""
+    spec, problems = salvage_spec(path)
+    if problems:
+        raise InputError(*spec.origin.locate(problems))
+    return spec
+
+
+def salvage_spec(source: str | Path | Mapping[str, Any] | Spec) -> tuple[Spec, list[Problem]]:
+    if isinstance(source, Spec):
+        return source, []
+    if isinstance(source, Mapping):
+        content, origin, problems = source, Origin(), []
+    else:
+        require_file(Path(source), "")
+        tree = Tree(Path(source))
+        content, origin, problems = tree.content, Origin(tree.path, tree.lines), tree.problems
+    content = _known_keys(content, Spec, (), problems, origin)
+    folder = origin.path.parent if origin.path else Path()
+    while True:
+        try:
+            spec = Spec.model_validate(content, context={"folder": folder})
+        except ValidationError as failure:
+            errors = failure.errors()
+            problems += [new for error in errors if not follows_from(new := _describe(error), problems)]
+            for location in {_given_part(content, error["loc"]) for error in errors}:
+                _drop(content, location)
+        else:
+            spec._origin = origin
+            return spec, problems
+
+
+def follows_from(problem: Problem, earlier: list[Problem]) -> bool:
+    """Whether it may only be the echo of a faulty key that was set aside, above or below it."""
+    key = f"{problem.key}."
+    return bool(problem.key) and any(
+        not other.cause.startswith("Unknown key") and (key.startswith(f"{other.key}.") or other.key.startswith(key))
+        for other in earlier
+    )
+
+
+def _known_keys(given: Any, annotation: Any, path: tuple[str, ...], problems: list[Problem], origin: Origin) -> Any:
+    """A copy without unknown keys or blanks. A misspelt key is read as the one that was meant."""
+    options = next((part for part in (annotation, *get_args(annotation)) if _is_options(part)), None)
+    is_mapping = get_origin(annotation) is dict
+    if isinstance(given, Blank) and (options or is_mapping):
+        return {}
+    if not isinstance(given, Mapping) or not (options or is_mapping):
+        return given
+    fields = {} if is_mapping or not options else {f.alias or n: f.annotation for n, f in options.model_fields.items()}
+    kept = {}
+    for name, value in given.items():
+        key = ".".join((*path, str(name)))
+        if not is_mapping and name not in fields:
+            unused = [field for field in fields if field not in given]
+            meant = nearest(str(name), unused)
+            remedy = suggest(str(name), unused) if meant else f"The keys here are {listing(fields, 20)}."
+            if value == "" and not meant:
+                remedy += " Inside {braces}, quote text that holds a comma."
+            problems.append(Problem("Unknown key.", remedy, key=key))
+            if not meant:
+                continue
+            origin.lines.setdefault(".".join((*path, meant)), origin.lines.get(key, 1))
+            name = meant
+        inner = get_args(annotation)[1] if is_mapping else fields[name]
+        value = _known_keys(value, inner, (*path, str(name)), problems, origin)
+        if isinstance(value, Blank):
+            problems.append(Problem("The key has no value.", "Fill it in, or remove it.", key=key))
+        else:
+            kept[name] = value
+    return kept
+
+
+def _is_options(annotation: Any) -> bool:
+    return isinstance(annotation, type) and issubclass(annotation, Options)
+
+
+def _describe(error: ErrorDetails) -> Problem:
+    key = ".".join(str(part) for part in error["loc"] if part != "[key]")
+    kind, given, context = error["type"], error["input"], error.get("ctx", {})
+    came = "a mapping" if isinstance(given, dict) else "a list" if isinstance(given, list) else repr(given)
+    if kind == "missing":
+        return Problem("This key is required.", key=key)
+    if kind == "value_error":
+        return Problem(str(context["error"]), key=key)
+    if kind == "literal_error":
+        return Problem(
+            f"{came} is not allowed here.", suggest(str(given), re.findall("'(.*?)'", context["expected"])), key
+        )
+    if kind.endswith(("_type", "_parsing")) and (expected := _EXPECTED.get(kind.partition("_")[0])):
+        return Problem(f"Expected {expected}, but got {came}.", key=key)
+    return Problem(f"{error['msg'].replace('Input should', 'It should')}, but got {came}.", key=key)
+
+
+def _given_part(content: Any, location: tuple[int | str, ...]) -> tuple[Any, ...]:
+    """The deepest key on the way to an error that the spec really has."""
+    found = []
+    for part in location:
+        if not isinstance(content, dict) or part not in content:
+            break
+        found.append(part)
+        content = content[part]
+    return tuple(found)
+
+
+def _drop(content: dict[Any, Any], location: tuple[Any, ...]) -> None:
+    for part in location[:-1]:
+        content = content.get(part, {})
+    content.pop(location[-1], None)

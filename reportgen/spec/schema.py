@@ -1,0 +1,72 @@
+"""The spec: the options that each part declares, assembled."""
+
+import datetime
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, PrivateAttr
+
+from reportgen.core.feature_options import FeatureOptions, GroupOptions
+from reportgen.core.options import Options, Text
+from reportgen.data.options import ApplicantsOptions, BackgroundOptions
+from reportgen.decisions.options import DecisionOptions
+from reportgen.explainers.shapley.options import ShapOptions
+from reportgen.models.options import ModelOptions
+from reportgen.render.options import LetterOptions
+from reportgen.spec.origin import Origin
+from reportgen.wording.options import LanguageCode, LenderOptions
+
+
+def _iso_date(value: Any) -> Any:
+    # pydantic would read 20270115 as seconds since 1970.
+    try:
+        return datetime.date.fromisoformat(value) if isinstance(value, str) else value
+    except ValueError:
+        raise ValueError(f"{value!r} is not a date. Write it as 2027-01-15.") from None
+
+
+class Methods(Options):
+    shap: ShapOptions = Field(default_factory=ShapOptions)
+    """Shapley values, from which the reasons come."""
+
+
+class Reports(Options):
+    letter: LetterOptions | None = None
+    """A letter to each applicant."""
+
+
+class Spec(Options):
+    """Names a model, its data and the documents to write. Paths are relative to the spec file."""
+
+    name: Text | None = None
+    """The product, such as Personal loans. Printed on letters."""
+    seed: int = Field(0, ge=0, lt=2**32)
+    """Fixes every random draw."""
+    date: Annotated[datetime.date, BeforeValidator(_iso_date)] | None = None
+    """Printed on letters. Default: today, and a resumed run keeps its first date."""
+    language: LanguageCode = "en-US"
+    """The letters' language."""
+    lender: LenderOptions = Field(default_factory=LenderOptions)
+    """Who sends the letters."""
+    # These three can also come from Python, so their absence is reported when the run is prepared.
+    model: ModelOptions = Field(default_factory=ModelOptions)
+    """The model that decides."""
+    background: BackgroundOptions = Field(default_factory=BackgroundOptions)
+    """The past applicants with whom each applicant is compared."""
+    applicants: ApplicantsOptions = Field(default_factory=ApplicantsOptions)
+    """The people to explain decisions to. Columns that the model does not take are not scored."""
+    decision: DecisionOptions | None = None
+    """The cut-off. Optional only for a regression model."""
+    features: dict[Text, FeatureOptions] = Field(default_factory=dict)
+    """How to read and speak of each of the model's inputs."""
+    groups: dict[Text, GroupOptions] = Field(default_factory=dict)
+    """Inputs that count as one reason."""
+    methods: Methods = Field(default_factory=Methods)
+    """The explanations to compute."""
+    reports: Reports = Field(default_factory=lambda: Reports(letter=LetterOptions()))
+    """The documents to write. Default: letters. {} writes records only."""
+
+    _origin: Origin = PrivateAttr(default_factory=Origin)
+
+    @property
+    def origin(self) -> Origin:
+        return self._origin

@@ -1,0 +1,87 @@
+"""YAML as plain mappings, lists and text. Pydantic does the typing, so `no` and 01234 stay as they were written."""
+
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import yaml
+
+from reportgen.core.problems import InputError, Problem
+
+MOST_BYTES = 2_000_000
+MOST_NODES = 200_000
+MOST_LEVELS = 20
+
+
+class Blank(str):
+    """A key with nothing after it."""
+
+
+class Tree:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.lines: dict[str, int] = {}
+        self.problems: list[Problem] = []
+        self.nodes = 0
+        root = self._compose()
+        if not isinstance(root, yaml.MappingNode):
+            raise self._refusal("A spec is a mapping of keys such as model and applicants.", "Try `reportgen init`.", 1)
+        self.content: dict[str, Any] = self._plain(root, ())
+
+    def _compose(self) -> Any:
+        if self.path.stat().st_size > MOST_BYTES:
+            raise self._refusal(f"The file is larger than the limit for a spec, {MOST_BYTES:,} bytes.")
+        text = charset_normalizer.from_path(self.path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+        if text is None:
+            raise self._refusal("The file is not text.", "Save the spec as UTF-8.")
+        try:
+            return yaml.compose(str(text), Loader=yaml.SafeLoader)
+        except yaml.MarkedYAMLError as error:
+            mark, cause = error.problem_mark, " ".join(filter(None, [error.context, error.problem]))
+            start = error.context_mark
+            since = f" (from line {start.line + 1})" if start and mark and start.line != mark.line else ""
+            remedy = "Indent with spaces, close each bracket, and quote text that holds a colon."
+            raise self._refusal(f"This is not YAML: {cause}{since}.", remedy, mark.line + 1 if mark else None) from None
+        except yaml.YAMLError as error:
+            raise self._refusal(f"This is not YAML: {str(error).splitlines()[0]}.") from None
+        except RecursionError:
+            raise self._refusal(f"The spec is nested more than {MOST_LEVELS} levels deep.") from None
+
+    def _plain(self, node: yaml.Node, path: tuple[str, ...]) -> Any:
+        self.nodes += 1
+        if self.nodes > MOST_NODES or len(path) > MOST_LEVELS:
+            cause = f"With its aliases expanded, the spec exceeds {MOST_NODES:,} values or {MOST_LEVELS} levels."
+            raise self._refusal(cause, line=node.start_mark.line + 1)
+        self.lines.setdefault(".".join(path), node.start_mark.line + 1)
+        if isinstance(node, yaml.SequenceNode):
+            return [self._plain(item, (*path, str(at))) for at, item in enumerate(node.value)]
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, path)
+        if node.tag.endswith(":null"):
+            return None if node.value else Blank()
+        return node.value
+
+    def _mapping(self, node: yaml.MappingNode, path: tuple[str, ...]) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        merged: dict[str, Any] = {}
+        for key_node, value_node in node.value:
+            line = key_node.start_mark.line + 1
+            if not isinstance(key_node, yaml.ScalarNode):
+                raise self._refusal("A key must be plain text.", "Quote it if it holds brackets.", line)
+            key = ".".join((*path, key_node.value))
+            if key_node.tag.endswith(":merge"):
+                sources = self._plain(value_node, (*path, "<<"))
+                for source in sources if isinstance(sources, list) else [sources]:
+                    if not isinstance(source, dict):
+                        raise self._refusal("Only mappings can be merged with <<.", line=line)
+                    merged = source | merged
+            elif key_node.value in own:
+                cause = f"The key is given twice; the first is on line {self.lines[key]}."
+                self.problems.append(Problem(cause, "Keep one.", key=key, line=line))
+            else:
+                self.lines[key] = line
+                own[key_node.value] = self._plain(value_node, (*path, key_node.value))
+        return merged | own
+
+    def _refusal(self, cause: str, remedy: str = "", line: int | None = None) -> InputError:
+        return InputError(Problem(cause, remedy, file=str(self.path), line=line))

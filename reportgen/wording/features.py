@@ -1,0 +1,108 @@
+"""Puts one feature's values into words, beside what is typical."""
+
+import math
+from dataclasses import dataclass
+
+from reportgen.core.comparison import Typical
+from reportgen.core.feature_options import FactorOptions
+from reportgen.core.features import MISSING_SPELLINGS, TRUTH_SPELLINGS, Feature, fold
+from reportgen.wording.labels import is_plural, label_from_name
+from reportgen.wording.language import Language
+from reportgen.wording.numbers import Amounts, Shares, decimals_for, decimals_in
+
+
+@dataclass(frozen=True)
+class Fact:
+    """What is true of an applicant: the name of a message, and the words that fill it."""
+
+    kind: str
+    words: tuple[tuple[str, str], ...] = ()
+    is_unshared: bool = False
+
+
+def subject(language: Language, name: str, options: FactorOptions) -> dict[str, str]:
+    """A factor's label, and the words that must agree with it."""
+    label = options.label or label_from_name(name)
+    plural = is_plural(label) if options.plural is None else options.plural
+    return {"label": label, **language.content["agreement"]["plural" if plural else "singular"]}
+
+
+class FeatureWords:
+    def __init__(self, language: Language, feature: Feature, overall: Typical) -> None:
+        self.language = language
+        self.feature = feature
+        options = feature.options
+        self.label = subject(language, feature.name, options)["label"]
+        is_year = not options.unit and overall.mean is not None and 1900 < overall.mean < 2100 and overall.spread < 30
+        self.amounts = Amounts(language, options.unit, grouped=feature.kind == "number" and not is_year)
+        self.shares = Shares(language)
+        self.multiplier = 100 / (options.full_scale or 100)
+        self.decimals = decimals_for(overall.spread * self.multiplier)
+        self.decimals += self.amounts.is_money and self.decimals == 1
+        self.level_words = {self._spelling(level): words for level, words in options.levels.items()}
+        self.statements = {self._spelling(level): words.rstrip(".") for level, words in options.statements.items()}
+
+    def _spelling(self, level: object) -> str:
+        spelling = fold(level)
+        return fold(TRUTH_SPELLINGS.get(spelling, spelling)) if self.feature.kind == "boolean" else spelling
+
+    def _is_missing(self, value: object) -> bool:
+        # A model may have been trained with "?" as a category. NA may be a real one.
+        is_placeholder = isinstance(value, str) and value != "NA" and fold(value) in MISSING_SPELLINGS
+        return value is None or (is_placeholder and fold(value) not in self.level_words)
+
+    def value(self, value: object) -> str:
+        """An applicant's own value, as the list of data prints it."""
+        if self._is_missing(value):
+            return self.language.say("values.missing")
+        if isinstance(value, int | float) and value in self.feature.special:
+            return self.feature.special[value] or self.language.say("values.special")
+        spelling = self._spelling(value)
+        if spelling in self.level_words:
+            return self.level_words[spelling]
+        if self.feature.kind == "boolean":
+            return self.language.say(f"values.{spelling}")
+        if self.feature.is_coded or not isinstance(value, int | float):
+            return " ".join(str(value).replace("_", " ").split())
+        number = value * self.multiplier
+        decimals = decimals_in(number, max(self.decimals + 1, 2, decimals_for(abs(number) / 2)))
+        return self.amounts.amount(number, 2 if self.amounts.is_money and decimals == 1 else decimals)
+
+    def typical(self, typical: Typical) -> str:
+        """The average amount, or else the most common value and its share."""
+        if typical.mean is not None:
+            return self.amounts.amount(typical.mean * self.multiplier, self.decimals)
+        cell, share = max([*typical.shares.items(), (math.nan, typical.missing_share)], key=lambda pair: pair[1])
+        if share < 0.1:
+            return self.language.say("values.varies")
+        return self.language.say(
+            "values.mostly", value=self.value(self.feature.value(cell)), share=self.shares.of(share)
+        )
+
+    def fact(self, cell: float, typical: Typical) -> Fact:
+        feature = self.feature
+        if feature.kind == "number" and cell not in feature.special and not math.isnan(cell):
+            return self._compare(cell, typical)
+        value = feature.value(cell)
+        if self._is_missing(value):
+            return Fact("missing")
+        share = typical.shares.get(cell, 0)
+        words = {"value": self.value(value), "share": self.shares.of(share)}
+        kind: str = "special" if cell in feature.special else feature.kind
+        if statement := self.statements.get(self._spelling(value)):
+            kind, words["statement"] = "statement", statement
+        return Fact(kind, tuple(words.items()), is_unshared=share == 0)
+
+    def _compare(self, cell: float, typical: Typical) -> Fact:
+        if typical.mean is None:
+            return Fact("uncompared", (("value", self.value(cell)),))
+        # From the two figures as the letter prints them, so that the reader's subtraction agrees.
+        mean = round(typical.mean * self.multiplier, self.decimals)
+        gap = round(cell * self.multiplier, self.decimals) - mean
+        if abs(gap) <= min(0.05 * typical.spread * self.multiplier, 0.02 * abs(mean)):
+            return Fact("about", (("value", self.value(cell)),))
+        side = "above" if gap > 0 else "below"
+        # Nobody has 1.1 children more than anyone else.
+        if self.feature.storage == "integer" and self.decimals and self.multiplier == 1:
+            return Fact(f"count_{side}", (("value", self.value(cell)), ("typical", self.typical(typical))))
+        return Fact(side, (("gap", self.amounts.difference(abs(gap), self.decimals)),))

@@ -1,0 +1,22 @@
+"""Turns column names into English words where the spec gives no label."""
+
+import re
+
+_WORD_BREAKS = re.compile(r"[_.\s-]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z]{2})(?=\d)")
+_AFTER_THE_NOUN = re.compile(r" (?:of|in|on|at|to|for|per|since|with|from|by)\b.*| \(.*| \w+ed$| \d+$")
+_IRREGULAR_PLURALS = {"children", "people"}
+
+
+def label_from_name(name: str) -> str:
+    words = " ".join(filter(None, _WORD_BREAKS.split(name))).lower()
+    return re.sub(r"^(?:num|n|nr|cnt)(?: of)? ", "number of ", words) or name
+
+
+def is_plural(label: str) -> bool:
+    """By the label's main noun: "days employed" is plural, and "number of loans" is not."""
+    noun = _AFTER_THE_NOUN.sub("", label.lower()).rpartition(" ")[2]
+    return noun in _IRREGULAR_PLURALS or (noun.endswith("s") and not noun.endswith(("ss", "us", "is")))
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

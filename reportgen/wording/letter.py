@@ -1,0 +1,107 @@
+"""Everything that a letter says, as plain data for a template."""
+
+import datetime
+import math
+from dataclasses import asdict
+from typing import Any
+
+from babel.dates import format_date
+
+from reportgen.core.record import Record
+from reportgen.wording.labels import capitalised
+from reportgen.wording.numbers import Amounts
+from reportgen.wording.options import LenderOptions
+from reportgen.wording.reasons import ReasonWriter
+from reportgen.wording.waterfall import waterfall
+
+
+class LetterWriter:
+    def __init__(self, reasons: ReasonWriter, lender: LenderOptions, product: str | None, date: datetime.date) -> None:
+        self.reasons = reasons
+        self.language = reasons.language
+        self.outcome = reasons.outcome
+        self.lender = lender
+        self.product = product
+        self.date = date
+
+    def compose(self, record: Record) -> dict[str, Any]:
+        say, outcome = self.language.say, self.outcome
+        decision = record["decision"] or "undecided"
+        recipient = record.get("recipient") or {"name": "", "address": []}
+        steps = waterfall(self.reasons, record)
+        size = record["comparison"]["size"]
+        words = {
+            "outcome": outcome.name,
+            "result": steps[-1].figure,
+            "cutoff": "" if outcome.cutoff is None else outcome.cutoff_text(),
+            "name": recipient["name"],
+            "reference": record["id"],
+            "contact": (self.lender.contact or "").rstrip("."),
+            "count": Amounts(self.language).bare(size, 0),
+        }
+
+        def text(key: str) -> str:
+            return say(f"letter.{key}", **words)
+
+        method = [text(f"method.{outcome.style}")]
+        if outcome.cutoff is not None:
+            prefix = "prediction_" if outcome.style == "prediction" else ""
+            method.append(text(f"cutoff.{prefix}{'higher' if outcome.direction > 0 else 'lower'}"))
+        return {
+            "language": self.language.code,
+            "lender": {"name": self.lender.name, "address": self.lender.address},
+            "product": self.product,
+            "recipient": recipient,
+            "reference": {"label": text("reference"), "value": record["id"]},
+            "date": {"value": format_date(self.date, "long", self.language.locale), "iso": self.date.isoformat()},
+            "decision": decision,
+            "headline": text(f"headline.{decision}"),
+            "greeting": text("greeting" if recipient["name"] else "greeting_unnamed"),
+            "opening": text(f"opening.{decision}"),
+            "method": " ".join(method),
+            "reasons": {
+                "heading": text(f"reasons_heading.{decision}"),
+                "sentences": [reason["text"] for reason in record["reasons"]],
+                "none": "" if record["reasons"] else text(f"no_reasons.{decision}"),
+                "typical": self.language.count(f"letter.typical.{record['comparison']['group']}", size, **words),
+            },
+            "chart": {
+                **{key: text(f"chart.{key}") for key in ("heading", "cutoff")},
+                "steps": [asdict(step) for step in steps],
+                "cutoff_at": None if outcome.cutoff is None else outcome.cutoff * 10**outcome.decimals,
+            },
+            "data": {
+                **{key: text(f"data.{key}") for key in ("heading", "detail", "yours", "typical", "note")},
+                "rows": self._data(record),
+            },
+            "review": {
+                "heading": text("review.heading"),
+                "text": text("review.rights")
+                + " "
+                + text("review.contact" if words["contact"] else "review.contact_unnamed"),
+            },
+            "limits": {
+                "heading": text("limits.heading"),
+                "text": text("limits.general") + self._sampling_error(record),
+            },
+            "closing": text("closing"),
+            "signature": self.lender.name or text("signature_unnamed"),
+        }
+
+    def _data(self, record: Record) -> list[dict[str, str]]:
+        typical = self.reasons.comparisons[record["comparison"]["group"]].typical
+        return [
+            {
+                "label": capitalised(words.label),
+                "yours": words.value(record["inputs"][words.feature.name]),
+                "typical": words.typical(usual),
+            }
+            for words, usual in zip(self.reasons.features, typical, strict=True)
+        ]
+
+    def _sampling_error(self, record: Record) -> str:
+        shap = record["explanations"]["shap"]
+        if shap["exact"]:
+            return ""
+        ticks = max(1, math.ceil(2 * max(shap["stderr"].values()) / self.outcome.tick))
+        return " " + self.language.say("letter.limits.estimated", error=self.outcome.effect(ticks))

@@ -1,0 +1,95 @@
+"""Prints amounts, in their units and in the reader's language."""
+
+import math
+from decimal import Decimal
+
+from babel.numbers import format_currency, format_decimal, format_percent, is_currency
+
+from reportgen.wording.language import Language
+
+
+def decimals_for(spread: float) -> int:
+    """Enough decimals to tell apart values that differ by a fraction of their usual spread."""
+    return min(8, max(0, -math.floor(math.log10(spread / 4)))) if spread > 0 else 0
+
+
+def decimals_in(number: float, most: int) -> int:
+    return next((places for places in range(most) if abs(round(number, places) - number) < 1e-9), most)
+
+
+class Amounts:
+    """Numbers in one unit: a currency code, percent, a word, or none."""
+
+    def __init__(self, language: Language, unit: str | None = None, grouped: bool = True) -> None:
+        self.language = language
+        self.unit = unit
+        self.is_money = bool(unit and is_currency(unit))
+        self.whole_part = "#,##0" if grouped else "0"
+        self._printed: dict[tuple[float, int], str] = {}
+
+    def bare(self, number: float, decimals: int) -> str:
+        return self._minus(format_decimal(_exact(number, decimals), self._pattern(decimals), self.language.locale))
+
+    def amount(self, number: float, decimals: int) -> str:
+        # Babel is slow, and rounded numbers recur.
+        key = (round(number, decimals), decimals)
+        if key not in self._printed:
+            if len(self._printed) > 50_000:
+                self._printed.clear()
+            self._printed[key] = self._in_unit(_exact(number, decimals), decimals)
+        return self._printed[key]
+
+    def difference(self, size: float, decimals: int) -> str:
+        """A gap, as it would be said aloud: $36k, 4 years, 2.5 percentage points."""
+        if self.unit == "percent":
+            number = _exact(size, decimals)
+            return self.language.count("numbers.percentage_points", number, amount=self.bare(size, decimals))
+        if size < 10_000 or (self.unit and not self.is_money):
+            return self.amount(size, decimals)
+        word, size = ("millions", round(size / 1e6, 1)) if size >= 999_500 else ("thousands", round(size / 1e3))
+        return self.language.say(f"numbers.{word}", amount=self.amount(size, decimals_in(size, 1)))
+
+    def _in_unit(self, number: Decimal, decimals: int) -> str:
+        locale, pattern = self.language.locale, self._pattern(decimals)
+        if self.unit and self.is_money:
+            pattern = locale.currency_formats["standard"].pattern.replace("#,##0.00", pattern)
+            if self.unit in format_currency(0, self.unit, locale=locale):
+                # A currency with no symbol is a word, and needs its space.
+                pattern = pattern.replace("¤#", "¤\u00a0#")
+            return self._minus(format_currency(number, self.unit, pattern, locale, currency_digits=False))
+        if self.unit == "percent":
+            pattern = locale.percent_formats[None].pattern.replace("#,##0", pattern)
+            return self._minus(format_percent(number / 100, pattern, locale))
+        text = self._minus(format_decimal(number, pattern, locale))
+        if not self.unit:
+            return text
+        is_one = locale.plural_form(number) == "one" and self.unit.isalpha() and len(self.unit) > 3
+        return self.language.say("numbers.with_unit", amount=text, unit=_singular(self.unit) if is_one else self.unit)
+
+    def _pattern(self, decimals: int) -> str:
+        return self.whole_part + ("." + "0" * decimals if decimals else "")
+
+    @staticmethod
+    def _minus(text: str) -> str:
+        return text.replace("-", "−")
+
+
+def _exact(number: float, decimals: int) -> Decimal:
+    """Rounded here and not by Babel, so that every figure is rounded the same way. Zero has no sign."""
+    return Decimal(f"{round(number, decimals) + 0.0:.{decimals}f}")
+
+
+def _singular(unit: str) -> str:
+    return unit[:-3] + "y" if unit.endswith("ies") else unit.removesuffix("s")
+
+
+class Shares:
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        self.percent = Amounts(language, "percent")
+
+    def of(self, share: float) -> str:
+        """A share of people, never rounded to none or to all."""
+        if 0 < share < 0.005 or 0.995 <= share < 1:
+            return self.language.say("numbers.tiny_share" if share < 0.5 else "numbers.huge_share")
+        return self.percent.amount(100 * share, 0)

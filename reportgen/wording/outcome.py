@@ -1,0 +1,101 @@
+"""How the model's output is spoken of. Printed figures are whole numbers of ticks, so they add up exactly."""
+
+from decimal import Decimal
+
+import numpy as np
+
+from reportgen.core.record import Decision
+from reportgen.core.scales import Scale
+from reportgen.wording.language import Language
+from reportgen.wording.numbers import Amounts, decimals_for, decimals_in
+
+
+class Outcome:
+    def __init__(
+        self,
+        language: Language,
+        scale: Scale,
+        *,
+        name: str | None = None,
+        unit: str | None = None,
+        spread: float = 0,
+        cutoff: float | None = None,
+        direction: int = 1,
+    ) -> None:
+        """`spread` is that of a regression's predictions, and `cutoff` is an output."""
+        self.language = language
+        self.scale = scale
+        self.direction = direction
+        words = set((name or "").lower().split())
+        is_chance = bool(words & set(language.content["outcome"]["chance_words"]))
+        # A value on the scale is printed as offset + slope * value.
+        self.offset, self.slope, self.decimals = 0.0, 1.0, 0
+        if scale.name == "prediction":
+            self.style, self.amounts = "prediction", Amounts(language, unit)
+            name = name or language.say("outcome.prediction")
+            self.decimals = decimals_for(spread / 4)
+            self.decimals += self.amounts.is_money and self.decimals == 1
+        elif scale.name == "probability":
+            self.style = "chance" if is_chance else "out_of_100"
+            self.amounts = Amounts(language, "percent" if is_chance else None)
+            self.slope, self.decimals = 100, 1
+        else:
+            # Nobody is sent log-odds: they are printed as the score, of which they are a fixed multiple.
+            self.style, self.amounts = "score", Amounts(language, grouped=False)
+            name = None if is_chance else name
+            if scale.name == "log_odds":
+                self.offset, self.slope = scale.score.offset, scale.score.slope
+            self.decimals = decimals_for(scale.score.points_to_double / 2)
+        self.name = name or language.say("outcome.default")
+        self.short_name = name or language.say("outcome.default_short")
+        self.tick = 10.0**-self.decimals / self.slope
+        self.cutoff = None if cutoff is None else self._cutoff(cutoff)
+        self._effects: dict[tuple[int, bool], str] = {}
+
+    def _cutoff(self, output: float) -> float:
+        printed = self.offset + self.slope * float(self.scale.of(np.array(output)))
+        # The score that a cut-off in probability comes to is no round number.
+        return round(printed, 2 if self.style == "score" else self.decimals + 4)
+
+    def effect_ticks(self, effect: float) -> int:
+        return round(effect / self.tick)
+
+    def level_ticks(self, value: float) -> int:
+        return round((self.offset + self.slope * value) * 10.0**self.decimals)
+
+    def result_ticks(self, output: float, decision: Decision | None) -> int:
+        """Rounded to the side of the cut-off that the decision is on."""
+        ticks = self.level_ticks(float(self.scale.of(np.array(output))))
+        if self.cutoff is None:
+            return ticks
+        passes = self.direction * (ticks - round(self.cutoff * 10.0**self.decimals, 6)) >= 0
+        if passes == (decision == "approved"):
+            return ticks
+        return ticks - self.direction if passes else ticks + self.direction
+
+    def level(self, ticks: int) -> str:
+        return self.amounts.amount(ticks / 10**self.decimals, self.decimals)
+
+    def cutoff_text(self) -> str:
+        assert self.cutoff is not None
+        decimals = decimals_in(self.cutoff, self.decimals + 4)
+        return self.amounts.amount(self.cutoff, 2 if self.amounts.is_money and decimals == 1 else decimals)
+
+    def signed(self, ticks: int) -> str:
+        size = abs(ticks) / 10**self.decimals
+        figure = self.amounts.amount if self.amounts.is_money else self.amounts.bare
+        return ("−" if ticks < 0 else "+" if ticks else "") + figure(size, self.decimals)
+
+    def effect(self, ticks: int, short: bool = False) -> str:
+        """The size of a change: 11.1 points, 11.1 percentage points or $84."""
+        key = (abs(ticks), short)
+        if key not in self._effects:
+            self._effects[key] = self._effect(abs(ticks) / 10**self.decimals, short)
+        return self._effects[key]
+
+    def _effect(self, size: float, short: bool) -> str:
+        if self.style == "prediction" and self.amounts.unit != "percent":
+            return self.amounts.amount(size, self.decimals)
+        message = "numbers.percentage_points" if self.amounts.unit == "percent" and not short else "numbers.points"
+        number = Decimal(f"{size:.{self.decimals}f}")
+        return self.language.count(message, number, amount=self.amounts.bare(size, self.decimals))

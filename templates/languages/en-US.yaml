@@ -1,0 +1,139 @@
+# Every sentence that an applicant can read. Messages are whole, so that a translation can order them freely.
+# {is} and {it_is} agree with the label: see `agreement`.
+paper: letter
+
+agreement:
+  singular: {is: is, it_is: it is}
+  plural: {is: are, it_is: they are}
+
+numbers:
+  thousands: "{amount}k"
+  millions: "{amount}m"
+  with_unit: "{amount} {unit}"
+  tiny_share: fewer than 1%
+  huge_share: more than 99%
+  points: {one: "{amount} point", other: "{amount} points"}
+  percentage_points: {one: "{amount} percentage point", other: "{amount} percentage points"}
+
+values:
+  "true": "yes"
+  "false": "no"
+  missing: not on record
+  special: a special code, not an amount
+  mostly: "{value} ({share})"
+  varies: varies
+
+outcome:
+  default: approval score
+  default_short: approval
+  prediction: result
+  # An outcome that starts with one of these is printed as a percentage.
+  chance_words: [chance, probability, likelihood]
+
+# The change that a reason brought about. It fills {change} below.
+change:
+  raised: raised your {outcome} by {effect}
+  lowered: lowered your {outcome} by {effect}
+
+reason:
+  above: Your {label} {is} {gap} above the typical applicant's, which {change}.
+  below: Your {label} {is} {gap} below the typical applicant's, which {change}.
+  count_above: Your {label} {is} {value}, above the typical applicant's {typical}. This {change}.
+  count_below: Your {label} {is} {value}, below the typical applicant's {typical}. This {change}.
+  about: Your {label} of {value} {is} about typical. Taken with your other details, this {change}.
+  uncompared: Your {label} {is} {value}, a figure that we have for none of the applicants we compared you with. This {change}.
+  code: Your {label} {is} {value}, as {it_is} for {share} of applicants. This {change}.
+  code_unshared: Your {label} {is} {value}, unlike the applicants we compared you with. This {change}.
+  category: Your {label} {is} recorded as “{value}”, as {it_is} for {share} of applicants. This {change}.
+  category_unshared: Your {label} {is} recorded as “{value}”, unlike the applicants we compared you with. This {change}.
+  boolean: For “{label}” our records say {value}, as they do for {share} of applicants. This {change}.
+  boolean_unshared: For “{label}” our records say {value}, unlike those of the applicants we compared you with. This {change}.
+  statement: "{statement}, like {share} of applicants. This {change}."
+  statement_unshared: "{statement}, unlike the applicants we compared you with. This {change}."
+  special: For your {label} our records show “{value}”, as they do for {share} of applicants. This {change}.
+  special_unshared: For your {label} our records show “{value}”, unlike those of the applicants we compared you with. This {change}.
+  missing: We have no record of your {label}, which {change}.
+  group: Compared with the typical applicant's, your {label} {change}. This covers your {members}.
+  large_group: Compared with the typical applicant's, your {label} {change}.
+
+# For charts, the terminal and lists.
+fact:
+  above: "{label} {gap} above typical"
+  below: "{label} {gap} below typical"
+  count_above: "{label} ({value}) above typical"
+  count_below: "{label} ({value}) below typical"
+  about: "{label} about typical"
+  uncompared: "{label} of {value}"
+  code: "{label} of {value}"
+  category: "{label} “{value}”"
+  boolean: "{label} ({value})"
+  statement: "{label} ({value})"
+  special: "{label} ({value})"
+  missing: "no record of {label}"
+  group: "{label}"
+  large_group: "{label}"
+short:
+  raised: "{fact} raised {outcome} {effect}"
+  lowered: "{fact} lowered {outcome} {effect}"
+
+letter:
+  reference: Reference
+  greeting: Dear {name},
+  greeting_unnamed: Dear applicant,
+  closing: Yours sincerely,
+  signature_unnamed: The applications team
+  headline:
+    approved: Your application has been approved
+    declined: Your application has been declined
+    undecided: Your {outcome} is {result}
+  opening:
+    approved: Thank you for your application. We are pleased to tell you that we have approved it.
+    declined: Thank you for your application. We are sorry that we cannot approve it.
+    undecided: Thank you for your application. This letter explains how we arrived at your {outcome}.
+  # What the score is, said once.
+  method:
+    out_of_100: We assessed your application automatically, using a statistical model that works out your {outcome} out of 100.
+    chance: We assessed your application automatically, using a statistical model that estimates your {outcome}.
+    score: We assessed your application automatically, using a statistical model that works out your {outcome} in points.
+    prediction: We worked it out automatically, using a statistical model.
+  cutoff:
+    higher: Yours is {result}, and we approve applications at {cutoff} or more.
+    lower: Yours is {result}, and we approve applications at {cutoff} or less.
+    prediction_higher: Your {outcome} is {result}, and we approve applications at {cutoff} or more.
+    prediction_lower: Your {outcome} is {result}, and we approve applications at {cutoff} or less.
+  reasons_heading:
+    approved: What counted in your favor
+    declined: The main reasons
+    undecided: What made the most difference
+  no_reasons:
+    approved: None of your details did better than the typical applicant's, but together they were enough.
+    undecided: None of your details made a noticeable difference from the typical applicant's.
+  typical:
+    background:
+      one: We compared you with one other applicant, whom we call “typical”.
+      other: “Typical” means the average of the {count} applicants we compared you with.
+    near_cutoff:
+      one: We compared you with the applicant in our data who most narrowly qualifies, whom we call “typical”.
+      other: “Typical” means the average of the {count} applicants in our data who most narrowly qualify. We compared you with them because a comparison with all applicants would not show why you fell short.
+  chart:
+    heading: How your {outcome} adds up
+    start: Average of the applicants compared
+    other: All other factors
+    rounding: Rounding
+    result: Your {outcome}
+    cutoff: "Needed: {cutoff}"
+  data:
+    heading: The information we used
+    detail: Detail
+    yours: Yours
+    typical: Typical
+    note: Please check it, and tell us if anything is wrong or out of date.
+  review:
+    heading: How to ask for a review
+    rights: You can ask for a person to review this decision, give us your point of view, and have wrong information corrected.
+    contact: To do so, contact {contact} and quote reference {reference}.
+    contact_unnamed: To do so, reply to this letter and quote reference {reference}.
+  limits:
+    heading: About this explanation
+    general: This is a simplified account, with rounded figures. The model weighs your details together, so changing one of them may not move your {outcome} by the amount shown, and comparing you with a different group would give different amounts.
+    estimated: The amounts are estimates, and may be out by about {error}.
