@@ -3,6 +3,7 @@
 import base64
 import datetime
 import io
+import mimetypes
 import re
 import shutil
 import tempfile
@@ -27,14 +28,17 @@ ROOT = Path(__file__).parent.parent
 LETTERS = 6
 
 
-def usual_way(record: Record, html: str) -> bytes:
+def usual_way(record: Record, html: str, ending: str) -> bytes:
     found = record["explanations"]["shap"]
-    values = shap.Explanation(np.array(list(found["values"].values())), found["baseline"], feature_names=[*found["values"]])
+    values = shap.Explanation(
+        np.array(list(found["values"].values())), found["baseline"], feature_names=[*found["values"]]
+    )
     shap.plots.waterfall(values, show=False)
     picture = io.BytesIO()
-    plt.savefig(picture, format="png", bbox_inches="tight")
+    plt.savefig(picture, format=ending, bbox_inches="tight")
     plt.close()
-    image = f'<img style="height:7cm" src="data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}">'
+    source = f"data:{mimetypes.types_map[f'.{ending}']};base64,{base64.b64encode(picture.getvalue()).decode()}"
+    image = f'<img style="height:7cm" src="{source}">'
     return weasyprint.HTML(string=html.replace("<!--chart-->", image)).write_pdf()
 
 
@@ -46,20 +50,27 @@ def without_our_chart(content: dict) -> str:
     return html.replace("</head>", f"<style>{styles}</style></head>")
 
 
-def compare(spec: Path, name: str) -> Row:
+def compare(spec: Path, name: str) -> Iterator[Row]:
     prepared = prepare(spec)
     job = prepared.job
     records = job.records(prepared.applicants[:LETTERS])
     writer = LetterWriter(job.writer, job.spec.lender, job.spec.name, datetime.date(2027, 1, 15))
     pages = [without_our_chart(writer.compose(record)) for record in records]
     ours = cpu_seconds(lambda: [render_letter(writer.compose(record), "pdf", "a4") for record in records], 5) / LETTERS
-    peer = cpu_seconds(lambda: list(map(usual_way, records, pages))) / LETTERS
-    return Row(f"PDF letter, {name}", duration(ours), f"shap and WeasyPrint {duration(peer)}", peer / ours, 8)
+    for ending in ("png", "svg"):
+        peer = cpu_seconds(lambda e=ending: list(map(usual_way, records, pages, [e] * LETTERS))) / LETTERS
+        yield Row(
+            f"PDF letter, {name}",
+            duration(ours),
+            f"with the figure as {ending.upper()} {duration(peer)}",
+            peer / ours,
+            8,
+        )
 
 
 def measure() -> Iterator[Row]:
     matplotlib.use("agg")
-    yield compare(ROOT / "specs/demo.yaml", "7 features")
+    yield from compare(ROOT / "specs/demo.yaml", "7 features")
     with tempfile.TemporaryDirectory() as folder:
         prepare_credit(Path(folder, "examples/credit/generated"))
-        yield compare(Path(shutil.copytree(ROOT / "specs", Path(folder, "specs")), "credit.yaml"), "13 features")
+        yield from compare(Path(shutil.copytree(ROOT / "specs", Path(folder, "specs")), "credit.yaml"), "13 features")

@@ -49,7 +49,9 @@ def measure() -> Iterator[Row]:
     peer_error, peer_rows = average([kernel(seed) for seed in range(SEEDS)])
     peer = f"KernelExplainer {peer_error:.2f} point, {peer_rows:,.0f} rows"
     error, rows = average([sampler(seed, peer_rows) for seed in range(SEEDS)])
-    yield Row("Sampler's error at no more model rows", f"{error:.3f} point, {rows:,.0f} rows", peer, peer_error / error, 10)
+    yield Row(
+        "Sampler's error at no more model rows", f"{error:.3f} point, {rows:,.0f} rows", peer, peer_error / error, 10
+    )
 
     # Our count includes scoring the whole background once, shared among these few applicants.
     budget = 200.0

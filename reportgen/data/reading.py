@@ -46,7 +46,7 @@ def read_table(options: TableOptions, key: str, expected: Collection[str] = ()) 
 
 def _sheet_rows(path: Path, sheet: str | None, key: str) -> list[list[str]]:
     with CalamineWorkbook.from_path(path) as workbook:
-        sheets = {name: workbook.get_sheet_by_name(name) for name in workbook.sheet_names}
+        sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names}
     filled = [name for name, cells in sheets.items() if cells.height]
     sheet_key = key.replace(".path", ".sheet")
     if sheet is None and len(filled) > 1:

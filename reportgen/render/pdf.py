@@ -1,6 +1,7 @@
 """HTML to PDF through WeasyPrint, which may read nothing but the shipped fonts."""
 
 import contextlib
+import gc
 import io
 import logging
 from collections.abc import Iterator
@@ -39,6 +40,7 @@ class PdfPrinter:
         self.fetcher = weasyprint.URLFetcher()
         self.fetcher.fetch = self._fetch
         self.fonts = weasyprint.text.fonts.FontConfiguration()
+        self.defaults = weasyprint.CSS(string=str(stylesheet("print-defaults")), url_fetcher=self.fetcher)
         self.styles = weasyprint.CSS(
             string=f"{stylesheet(*styles)} @page {{ size: {paper} }}",
             base_url=(TEMPLATES / "styles").as_uri() + "/",
@@ -50,7 +52,8 @@ class PdfPrinter:
         """The PDF, and its number of pages."""
         self.refused.clear()
         page = self.weasyprint.HTML(string=html, url_fetcher=self.fetcher)
-        with _missing_glyphs() as missing:
+        page._ua_stylesheets = lambda forms=False: [self.defaults]
+        with _missing_glyphs() as missing, _collector_paused():
             document = page.render(font_config=self.fonts, stylesheets=[self.styles])
             pdf = document.write_pdf()
         # WeasyPrint goes on without an image or a glyph, but a letter must not.
@@ -66,6 +69,18 @@ class PdfPrinter:
             self.refused.append(url)
             raise ValueError("not an asset")
         return self.weasyprint.urls.URLFetcherResponse(url, self.assets[url].read_bytes())
+
+
+@contextlib.contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Layout makes many objects that all die together, so one collection afterwards does the work of hundreds."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 @contextlib.contextmanager

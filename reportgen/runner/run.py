@@ -133,7 +133,10 @@ def _complete(folder: RunFolder, manifest: dict[str, Any], prepared: Prepared, t
     page = {
         "name": job.spec.name or "Explanations",
         **{key: manifest[key] for key in ("date", "model")},
-        "counts": counts, "method": shap["summary"], "held": tally.held, "letters": tally.letters,
+        "counts": counts,
+        "method": shap["summary"],
+        "held": tally.held,
+        "letters": tally.letters,
     }
     folder.write(INDEX, render_html("index", page).encode())
     own_files = [RECORDS, INDEX]

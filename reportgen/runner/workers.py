@@ -4,10 +4,14 @@ import gc
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
+from contextlib import AbstractContextManager
+from functools import cache
 from itertools import islice
 
+import cloudpickle
 import loky
 
+from reportgen.core.problems import blaming
 from reportgen.runner.chunks import Chunk, ChunkWorker, Finished
 
 # Workers take about this long to start, so less work than this is done without them.
@@ -15,7 +19,7 @@ WORKER_START_SECONDS = 2.5
 # Each worker has one core, and the libraries' own threads would fight over them.
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
-_worker: ChunkWorker
+_parcel: bytes
 
 
 def finish_chunks(worker: ChunkWorker, chunks: Sequence[Chunk], processes: int | None) -> Iterator[Finished]:
@@ -33,7 +37,9 @@ def finish_chunks(worker: ChunkWorker, chunks: Sequence[Chunk], processes: int |
 
 
 def _in_processes(worker: ChunkWorker, chunks: Sequence[Chunk], processes: int) -> Iterator[Finished]:
-    pool = loky.ProcessPoolExecutor(processes, initializer=_install, initargs=(worker,), env=_ONE_THREAD)
+    with _travelling():
+        parcel = cloudpickle.dumps(worker)
+    pool = loky.ProcessPoolExecutor(processes, initializer=_receive, initargs=(parcel,), env=_ONE_THREAD)
     waiting = iter(chunks)
     try:
         running = {pool.submit(_finish, chunk) for chunk in islice(waiting, 2 * processes)}
@@ -47,12 +53,24 @@ def _in_processes(worker: ChunkWorker, chunks: Sequence[Chunk], processes: int) 
     pool.shutdown()
 
 
-def _install(worker: ChunkWorker) -> None:
-    global _worker
-    _worker = worker
+def _travelling() -> AbstractContextManager[None]:
+    return blaming("The model cannot be copied to other processes.", "Run it with one worker.", key="model")
+
+
+def _receive(parcel: bytes) -> None:
+    global _parcel
+    _parcel = parcel
+
+
+@cache
+def _worker() -> ChunkWorker:
+    """Unpacked with the first chunk, since an error in a pool's initializer is lost."""
+    with _travelling():
+        worker: ChunkWorker = cloudpickle.loads(_parcel)
     # The libraries' objects live for ever, so the collector need not walk them again and again.
     gc.freeze()
+    return worker
 
 
 def _finish(chunk: Chunk) -> Finished:
-    return _worker(chunk)
+    return _worker()(chunk)

@@ -138,8 +138,8 @@ class PermutationSampler:
         variance = within / draws + (total - within) * unfinished * (1 - unfinished / rows) / draws**2
         # The values must add up. The least certain take up the slack, so a player that never matters stays at zero.
         slack = worth - self.game.baseline - values.sum(axis=1)
-        doubt = variance + 1e-9 * np.abs(values) ** 2 / draws + 1e-300
-        return values + slack[:, None] * (doubt / doubt.sum(axis=1, keepdims=True)), np.sqrt(variance)
+        doubt = variance + 1e-9 * values**2 / draws
+        return values + slack[:, None] * doubt / (doubt.sum(axis=1, keepdims=True) + 1e-300), np.sqrt(variance)
 
 
 def _bin(cells: Floats) -> Integers:

@@ -1,0 +1,91 @@
+import json
+import subprocess
+import sys
+
+import pytest
+import skops.io
+from sklearn.compose import make_column_transformer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeClassifier
+
+
+def test_help_does_not_import_the_numeric_stack():
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "reportgen", "--help"], capture_output=True, text=True
+    )
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "validate" in done.stdout
+    assert "typer" in imported
+    assert not imported & {"numpy", "pandas", "sklearn", "weasyprint", "pydantic"}
+
+
+def test_validate_reports_spec_data_and_model_together(project):
+    project.set(
+        decision={"approve_at": 70},
+        applicants={"path": "applicants.csv", "id": "ident"},
+        features={"incme": {}, "debt": {"unti": "USD"}},
+    )
+    result = project.command("validate", project.spec, "--json")
+    problems = json.loads(result.out)["problems"]
+    assert result.status == 2
+    assert [p["key"] for p in problems] == [
+        "decision.approve_at",
+        "applicants.id",
+        "features.incme",
+        "features.debt.unti",
+    ]
+    lines = project.spec.read_text().splitlines()
+    assert all(p["key"].rpartition(".")[2] in lines[p["line"] - 1] for p in problems)
+
+
+@pytest.mark.parametrize(
+    ("sections", "message"),
+    [
+        ({"decision": None}, "none is ever assumed"),
+        ({"model": None}, "No model is named"),
+        ({"background": {"path": "backgrund.csv"}}, "Did you mean 'background.csv'"),
+        ({"background": {"path": "scoring.py.xlsx"}}, "There is no file"),
+        ({"groups": {"a": {"features": ["debt"]}, "b": {"features": ["debt"]}}}, "already in the group"),
+        ({"features": {"job": {"kind": "boolean"}}}, "neither true nor false"),
+    ],
+)
+def test_bad_input_exits_with_2_and_writes_nothing(project, sections, message):
+    project.set(**sections)
+    result = project.run()
+    assert (result.status, result.out) == (2, "")
+    assert message in result.err
+    assert not project.out.exists()
+
+
+def test_explain_shows_one_applicant_and_no_name(project):
+    result = project.command("explain", project.spec, "007")
+    assert "1. income $36k above typical raised approval 11.1 points" in result.out
+    assert "Zoë" not in result.out + result.err
+    as_json = json.loads(project.command("explain", project.spec, "007", "--json").out)
+    assert as_json["reasons"] == project.records()[0]["reasons"]
+    assert project.command("explain", project.spec, "7").status == 2
+
+
+def test_the_starter_runs_and_overwrites_nothing(tmp_path, command):
+    assert command("init", tmp_path).status == 0
+    assert command("run", tmp_path / "spec.yaml", "--out", tmp_path / "out", "--first", 1).status == 0
+    assert (tmp_path / "out/letters/SYNTHETIC-001.pdf").is_file()
+    assert command("init", tmp_path).status == 2
+
+
+def test_a_draft_leads_from_a_model_and_a_csv_to_a_letter(tmp_path, command, credit, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    inputs, status = credit[0][:60].rename(columns={"Time": "Time: {months} #"}), credit[1][:60]
+    encoder = make_column_transformer((OneHotEncoder(), ["Home", "Marital", "Records", "Job"]), remainder="passthrough")
+    skops.io.dump(make_pipeline(encoder, DecisionTreeClassifier(random_state=0)).fit(inputs, status), "model.skops")
+    inputs.assign(Status=status, loan_id=range(100, 160)).to_csv("loans.csv", index=False)
+    files = ["--model", "model.skops", "--data", "loans.csv"]
+
+    assert "Fill in model.favourable and decision.approve_at" in command("init", "blank", *files).out
+    problems = json.loads(command("validate", "blank/spec.yaml", "--json").out)["problems"]
+    assert [problem["key"] for problem in problems] == ["model.favourable", "decision.approve_at"]
+
+    command("init", *files, "--favourable", "good", "--approve-at", 0.7)
+    assert command("run", "spec.yaml", "--first", 1).status == 0
+    assert (tmp_path / "out/letters/100.pdf").is_file()

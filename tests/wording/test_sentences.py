@@ -1,0 +1,138 @@
+import numpy as np
+import pytest
+
+from reportgen.wording.labels import is_plural, label_from_name
+from reportgen.wording.language import Language
+from reportgen.wording.numbers import Amounts
+from tests.conftest import BACKGROUND
+
+
+def reason(record, factor):
+    return next(reason for reason in record["reasons"] if reason["factor"] == factor)
+
+
+def test_a_reason_gives_the_comparison_and_the_effect(project):
+    approved, declined = project.records()
+    assert approved["reasons"][0]["short"] == "income $36k above typical raised approval 11.1 points"
+    assert [reason["text"] for reason in approved["reasons"]] == [
+        "Your income is $36k above the typical applicant's, which raised your approval score by 11.1 points.",
+        "Your job is recorded as “permanent”, as it is for 50% of applicants. "
+        "This raised your approval score by 5.0 points.",
+        "For “owns car” our records say yes, as they do for 40% of applicants. "
+        "This raised your approval score by 3.0 points.",
+    ]
+    assert [reason["code"] for reason in declined["reasons"]] == ["debt", "income", "job", "owns_car"]
+    assert declined["reasons"][0]["short"] == "debt 5,000 above typical lowered approval 10.0 points"
+
+
+def test_the_spec_gives_the_words(project):
+    project.set(
+        model={"python": "scoring.py:predict", "outcome": "chance of repaying"},
+        features={
+            "income": {"label": "earnings", "unit": "EUR", "code": "R01"},
+            "owns_car": {"statements": {True: "You own a car."}},
+            "job": {"levels": {"permanent": "a fixed post"}},
+        },
+    )
+    record = project.records()[0]
+    assert reason(record, "income")["code"] == "R01"
+    assert reason(record, "income")["text"] == (
+        "Your earnings are €36k above the typical applicant's, which raised your chance of repaying by 11.1 "
+        "percentage points."
+    )
+    assert reason(record, "owns_car")["text"].startswith("You own a car, like 40% of applicants.")
+    assert "“a fixed post”" in reason(record, "job")["text"]
+    assert "we approve applications at 55% or more" in project.letter("007")
+
+
+def test_a_gap_is_described_in_words(project):
+    project.add("9,A,1,,2000,False,temporary")
+    text = reason(project.records()[-1], "income")["text"]
+    assert text == "We have no record of your income, which lowered your approval score by 3.1 points."
+    assert "not on record" in project.letter("9")
+
+
+@pytest.mark.parametrize(
+    ("special", "words"), [({"special": {9999: "no debt on record"}}, "no debt on record"), ({}, "a special code")]
+)
+def test_a_special_value_is_never_printed_or_averaged(project, special, words):
+    background = BACKGROUND.assign(debt=np.r_[[9999] * 10, np.linspace(1000, 3000, 90)])
+    background.to_csv(project.folder / "background.csv", index=False)
+    project.set(features={"debt": special})
+    project.add("9,A,1,50000,9999,False,temporary")
+    _, declined, coded = project.records()
+    assert "5,000 above" in reason(declined, "debt")["text"]
+    assert words in reason(coded, "debt")["text"]
+    assert "9999" not in project.letter("9").replace(",", "")
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, "Your debt is 3, as it is for 25% of applicants."),
+        ({"kind": "number"}, "Your debt is 3, above the typical applicant's 1.5."),
+        ({"levels": {3: "heavy"}}, "Your debt is recorded as “heavy”, as it is for 25% of applicants."),
+    ],
+)
+def test_a_few_whole_numbers_are_a_code_until_the_spec_says_more(project, options, expected):
+    project.write("scoring.py", "def predict(rows): return 0.7 - 0.1 * rows.debt")
+    BACKGROUND.assign(debt=[0, 1, 2, 3] * 25).to_csv(project.folder / "background.csv", index=False)
+    project.write("applicants.csv", "id,name,postcode,income,debt,owns_car,job\n1,A,1,1,3,True,permanent\n")
+    project.set(features={"debt": options})
+    (only,) = project.records()[0]["reasons"]
+    assert only["text"] == f"{expected} This lowered your approval score by 15.0 points."
+
+
+def test_the_words_follow_the_data(project):
+    project.write("scoring.py", "def predict(rows): return 0.9 - 0.8 * (abs(rows.income - 50_000) < 1000)")
+    project.add("9,A,1,50010,2000,False,temporary")
+    assert project.records()[-1]["reasons"][0]["text"].startswith("Your income of $50,010 is about typical.")
+
+
+def test_a_group_is_one_reason(project):
+    project.set(groups={"finances": {"features": ["income", "debt"], "code": "R04"}})
+    first = project.records()[1]["reasons"][0]
+    assert (first["code"], first["effect"]) == ("R04", pytest.approx(-0.1555))
+    assert "This covers your income and debt." in first["text"]
+
+
+def test_a_percentage_that_could_be_a_fraction_must_be_settled(project):
+    project.write("scoring.py", "def predict(rows): return 1 - rows.debt")
+    BACKGROUND.assign(debt=BACKGROUND.debt / 10_000).to_csv(project.folder / "background.csv", index=False)
+    project.write("applicants.csv", "id,name,postcode,income,debt,owns_car,job\n1,A,1,1,55%,True,permanent\n")
+    project.set(features={"debt": {"unit": "percent"}})
+    assert "could mean 0.2% or 20%" in project.validate().err
+    project.set(features={"debt": {"unit": "percent", "full_scale": 1}})
+    assert project.records()[0]["reasons"][0]["text"].startswith("Your debt is 35 percentage points above")
+
+
+@pytest.mark.parametrize(
+    ("unit", "size", "decimals", "expected"),
+    [
+        ("USD", 36_400, 0, "$36k"),
+        ("GBP", 9_950, 0, "£9,950"),
+        ("USD", 999_700, 0, "$1m"),
+        ("CHF", 1_260_000, 0, "CHF\u00a01.3m"),
+        ("years", 1, 0, "1 year"),
+        ("years", 1, 1, "1.0 years"),
+        ("days", 12_000, 0, "12,000 days"),
+        ("percent", 1, 0, "1 percentage point"),
+    ],
+)
+def test_differences_are_said_as_people_say_them(unit, size, decimals, expected):
+    assert Amounts(Language("en-US"), unit).difference(size, decimals) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "plural"),
+    [
+        ("days_employed", "days employed", True),
+        ("num_dependents", "number of dependents", False),
+        ("monthsSinceDefault", "months since default", True),
+        ("BILL_AMT1", "bill amt 1", False),
+        ("marital-status", "marital status", False),
+        ("Expenses", "expenses", True),
+    ],
+)
+def test_labels_come_from_column_names(name, label, plural):
+    assert (label_from_name(name), is_plural(label)) == (label, plural)
