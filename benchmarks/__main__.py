@@ -2,11 +2,14 @@
 
 import importlib
 import sys
+import warnings
 
 from threadpoolctl import threadpool_limits
 
-NAMES = ["letters", "sampling"]
+NAMES = ["letters", "sampling", "additive", "probability", "command"]
 
+# The peers warn freely.
+warnings.simplefilter("ignore")
 print("| Work | reportgen | Peer | Ratio | Target |\n|---|---|---|---|---|")
 for name in sys.argv[1:] or NAMES:
     benchmark = importlib.import_module(f"benchmarks.{name}")

@@ -1,5 +1,6 @@
 """Data, models and timing that the benchmarks share."""
 
+import resource
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -24,14 +25,27 @@ class Row:
         return f"| {self.work} | {self.ours} | {self.peer} | {self.ratio:,.1f}× | {target} |"
 
 
-def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
-    """The median CPU time of all this process's threads."""
-    times = []
-    for _ in range(repeats):
-        started = time.process_time()
-        work()
-        times.append(time.process_time() - started)
-    return float(np.median(times))
+def cpu_seconds(work: Callable[[], object]) -> float:
+    """Of all this process's threads, and of the processes that it waited for."""
+
+    def now() -> float:
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return time.process_time() + children.ru_utime + children.ru_stime
+
+    started = now()
+    work()
+    return now() - started
+
+
+def race(*contenders: Callable[[], object], rounds: int = 3) -> list[float]:
+    """Each one's best CPU time. They take turns, so that a busy spell on the machine falls on all of them."""
+    best = [float("inf")] * len(contenders)
+    for turn in range(rounds):
+        for at, work in enumerate(contenders):
+            # Ten seconds is long enough to average out the noise.
+            if not turn or best[at] < 10:
+                best[at] = min(best[at], cpu_seconds(work))
+    return best
 
 
 def duration(seconds: float) -> str:
@@ -51,3 +65,8 @@ def credit() -> tuple[pd.DataFrame, np.ndarray]:
 @cache
 def booster() -> xgboost.XGBClassifier:
     return xgboost.XGBClassifier(n_estimators=300, max_depth=6, learning_rate=0.05, n_jobs=1).fit(*credit())
+
+
+def points_off(values: np.ndarray, truth: np.ndarray) -> float:
+    """The root mean square error, in points out of 100."""
+    return 100 * float(np.sqrt(np.mean((values - truth) ** 2)))

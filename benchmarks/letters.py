@@ -1,4 +1,7 @@
-"""A two-page letter as PDF, against shap's waterfall figure in the same letter through a default WeasyPrint call."""
+"""A two-page letter as PDF, against shap's waterfall figure in the same letter through a default WeasyPrint call.
+
+The figure is tried as PNG and as SVG, and the quicker counts.
+"""
 
 import base64
 import datetime
@@ -16,7 +19,7 @@ import numpy as np
 import shap
 import weasyprint
 
-from benchmarks.common import Row, cpu_seconds, duration
+from benchmarks.common import Row, duration, race
 from examples.credit.prepare import prepare as prepare_credit
 from reportgen.core.record import Record
 from reportgen.render.html import render_html, stylesheet
@@ -56,16 +59,18 @@ def compare(spec: Path, name: str) -> Iterator[Row]:
     records = job.records(prepared.applicants[:LETTERS])
     writer = LetterWriter(job.writer, job.spec.lender, job.spec.name, datetime.date(2027, 1, 15))
     pages = [without_our_chart(writer.compose(record)) for record in records]
-    ours = cpu_seconds(lambda: [render_letter(writer.compose(record), "pdf", "a4") for record in records], 5) / LETTERS
-    for ending in ("png", "svg"):
-        peer = cpu_seconds(lambda e=ending: list(map(usual_way, records, pages, [e] * LETTERS))) / LETTERS
-        yield Row(
-            f"PDF letter, {name}",
-            duration(ours),
-            f"with the figure as {ending.upper()} {duration(peer)}",
-            peer / ours,
-            8,
-        )
+    ours, *peers = race(
+        lambda: [render_letter(writer.compose(record), "pdf", "a4") for record in records],
+        *(lambda ending=ending: list(map(usual_way, records, pages, [ending] * LETTERS)) for ending in ("png", "svg")),
+        rounds=5,
+    )
+    yield Row(
+        f"PDF letter, {name}",
+        duration(ours / LETTERS),
+        f"shap and WeasyPrint {duration(min(peers) / LETTERS)}",
+        min(peers) / ours,
+        8,
+    )
 
 
 def measure() -> Iterator[Row]:

@@ -6,9 +6,9 @@ import numpy as np
 import shap
 
 import reportgen
-from benchmarks.common import Row, booster, credit
+from benchmarks.common import Row, booster, credit, points_off
 
-APPLICANTS = 12
+APPLICANTS = 20
 SEEDS = 3
 
 
@@ -21,10 +21,6 @@ class Counted:
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         self.rows += len(rows)
         return booster().predict_proba(rows)[:, 1]
-
-
-def points_off(values: np.ndarray, truth: np.ndarray) -> float:
-    return 100 * float(np.sqrt(np.mean((values - truth) ** 2)))
 
 
 def measure() -> Iterator[Row]:

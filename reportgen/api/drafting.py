@@ -13,10 +13,10 @@ from reportgen.core.features import Feature, Floats, fold
 from reportgen.core.table_options import TableOptions
 from reportgen.data.reading import read_table
 from reportgen.data.synthetic import applications, past_loans
-from reportgen.models.loading import load_model
 from reportgen.models.options import ModelOptions
 from reportgen.models.scorer import favourable_columns
-from reportgen.runner.subject import read_features
+from reportgen.runner.model_files import open_model
+from reportgen.runner.subject import input_names, read_features
 from reportgen.spec.schema import Spec
 from reportgen.wording.labels import label_from_name
 
@@ -37,15 +37,16 @@ class Draft:
         self.key = "python" if ".py:" in model.name else "path"
         self.sha256 = sha256
         self.model, self.data = (Path(os.path.relpath(path, folder)).as_posix() for path in (model, data))
-        self.source = load_model(ModelOptions.model_construct(**{self.key: model}, sha256=sha256))  # type: ignore[arg-type]
+        self.source = open_model(ModelOptions.model_construct(**{self.key: model}, sha256=sha256))  # type: ignore[arg-type]
         self.classes = [str(name) for name in self.source.classes or []]
         self.is_regression = bool(self.source.is_regression)
         table = read_table(TableOptions(path=data), "--data", self.source.inputs or ())
-        spare = [name for name in table.columns if name not in (self.source.inputs or ())]
+        inputs = input_names(Spec(), self.source, table) if self.source.inputs else []
+        spare = [name for name in table.columns if name not in (inputs)]
         ids = [name for name in spare if _ID_COLUMN.search(fold(name)) and table.column(name).is_unique]
         self.id = next(iter(ids), None)
         self.name = next((name for name in spare if _NAME_COLUMN.fullmatch(fold(name))), None)
-        self.names = self.source.inputs or [name for name in spare if name not in (self.id, self.name)]
+        self.names = inputs or [name for name in spare if name not in (self.id, self.name)]
         self.features, self.rows = read_features(Spec(), self.source, self.names, table)
 
     def blanks(self, favourable: str | None, approve_at: float | None) -> list[str]:

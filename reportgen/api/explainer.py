@@ -13,7 +13,8 @@ from reportgen.core.problems import InputError, Problem, Problems
 from reportgen.data.encoding import encode
 from reportgen.data.table import Table
 from reportgen.explainers.shapley.explainer import ShapleyExplainer
-from reportgen.models.loading import adopt, load_model
+from reportgen.models.loading import adopt
+from reportgen.runner.model_files import open_model
 from reportgen.runner.subject import Subject, check_names, input_names, read_features
 from reportgen.spec.loading import salvage_spec
 from reportgen.spec.schema import Spec
@@ -46,7 +47,7 @@ class Explainer:
             seed=seed,
         )
         has_names = isinstance(background, pd.DataFrame)
-        source = load_model(spec.model) if is_file else adopt(model, takes_arrays=not has_names)
+        source = open_model(spec.model) if is_file else adopt(model, takes_arrays=not has_names)
         table = _as_table(background, "background", source.inputs)
         # In Python the background's columns are in the model's order, as they are when the model is called.
         if not source.inputs:
@@ -67,7 +68,7 @@ class Explainer:
         table = _as_table(applicants, "applicants", self._names)
         rows = self._rows(table)
         explainer = self._shapley[key]
-        return ShapResult.of(explainer.explain(rows), table.frame.index, rows, subject, explainer.game.scale)
+        return ShapResult.of(explainer.explain(rows), table.frame.index, rows, subject, explainer.scale)
 
     def _rows(self, table: Table) -> Floats:
         Problems(table.check_columns(self._names, "the model needs")).raise_any()

@@ -35,6 +35,7 @@ def explain(spec: Path, applicant_id: str, as_json: bool) -> Status:
         shap = record["explanations"]["shap"]
         how = "exact" if shap["exact"] else f"sampled, with standard errors up to {max(shap['stderr'].values()):.2g}"
         say(f"\nCompared with {compared['size']:,} {group}. The values are {how}.")
+        say(str(job.explainers[compared["group"]].path))
     return Status.SOME_HELD if record["status"] == "held" else Status.DONE
 
 

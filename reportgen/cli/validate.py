@@ -25,6 +25,7 @@ def validate(spec: Path, as_json: bool) -> Status:
         say(f"{spec} is valid.", bold=True, colour="green")
         say(f"Model: {subject.model.source.description}, with {counted(len(subject.features), 'input')}.")
         say(f"Data: {counted(len(subject.background), 'background row')} and {counted(len(batch), 'applicant')}.")
+        say(str(prepared.job.explainers["background"].path))
         if held:
             say(f"{counted(len(held), 'applicant')} would be held:", bold=True)
             show_held(held, len(held), most=50)

@@ -33,6 +33,14 @@ def fold(value: object) -> str:
     return " ".join(str(value).split()).casefold()
 
 
+@dataclass(frozen=True)
+class Categories:
+    """A model's word that an input holds categories, with those that it was trained on if it can tell."""
+
+    levels: list[Any]
+    needs_dtype: bool = False
+
+
 @dataclass
 class Feature:
     name: str
@@ -40,6 +48,8 @@ class Feature:
     kind: Kind = "number"
     # Only ever appended to, so that the codes in earlier matrices keep their meaning.
     levels: list[Any] = field(default_factory=list)
+    # How many of them a categorical dtype always lists. XGBoost refuses a new one even where no row has it.
+    trained_levels: int = 0
     # Further spellings of a gap in this column.
     missing_spellings: frozenset[str] = frozenset()
     # Numbers that stand for something else, with the spec's words for them if it has any.
@@ -75,7 +85,8 @@ class Feature:
             return cells.astype(np.int64) if are_whole(cells).all() else cells
         codes = np.nan_to_num(cells, nan=-1).astype(np.intp)
         if self.storage == "categorical":
-            return pd.Categorical.from_codes(codes, pd.Index(self.levels), validate=False)
+            listed = self.levels[: max(self.trained_levels, codes.max(initial=0) + 1)]
+            return pd.Categorical.from_codes(codes, pd.Index(listed), validate=False)
         if self.storage == "boolean" and (codes >= 0).all():
             return codes.astype(bool)
         levels = [False, True] if self.storage == "boolean" else self.levels

@@ -21,6 +21,7 @@ class Shap(TypedDict):
     baseline: float
     values: dict[str, float]
     exact: bool
+    path: str
     stderr: dict[str, float]
 
 

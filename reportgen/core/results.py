@@ -7,6 +7,17 @@ from reportgen.core.scales import ScaleName
 
 
 @dataclass(frozen=True)
+class Path:
+    """How a model was explained, and why so."""
+
+    name: str
+    why: str
+
+    def __str__(self) -> str:
+        return f"Path: {self.name}, because {self.why}."
+
+
+@dataclass(frozen=True)
 class Attribution:
     """For each row, baseline + values.sum() is the model's output on the scale."""
 
@@ -16,4 +27,6 @@ class Attribution:
     values: Floats  # (rows, features)
     stderr: Floats  # (rows, features), zero where exact
     exact: Flags  # (rows,)
-    model_rows: Integers  # (rows,) how many rows the model scored for each
+    model_rows: Integers  # (rows,) how many mixed rows were scored for each
+    path: Path
+    on_fast_path: Flags  # (rows,) an applicant whom the model's form does not fit takes the model-agnostic path

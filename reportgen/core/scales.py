@@ -45,6 +45,11 @@ class Scale:
         log_odds = np.log(chance / (1 - chance))
         return log_odds if self.name == "log_odds" else self.score.offset + self.score.slope * log_odds
 
+    def output_at(self, values: Floats) -> Floats:
+        if self.name in ("probability", "prediction"):
+            return values
+        return sigmoid(values if self.name == "log_odds" else (values - self.score.offset) / self.score.slope)
+
 
 def sigmoid(log_odds: Floats) -> Floats:
     with np.errstate(over="ignore"):

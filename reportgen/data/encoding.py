@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -51,7 +52,14 @@ class _Encoder:
 
     def encode(self) -> Encoded:
         rows = np.empty((len(self.table), len(self.features)))
+        ready = self._ready_numbers()
+        rows[:, list(ready)] = numbers = self.table.frame.iloc[:, list(ready.values())].to_numpy(
+            np.float64, na_value=np.nan
+        )
+        sound = set(compress(ready, ~np.isinf(numbers).any(axis=0)))
         for index, feature in enumerate(self.features):
+            if index in sound:
+                continue
             column = self.table.column(feature.name)
             if feature.is_coded:
                 rows[:, index] = self._each_distinct(feature, column, self._level_reader(feature))
@@ -60,6 +68,13 @@ class _Encoder:
             else:
                 rows[:, index] = self._numbers(feature, column)
         return Encoded(rows, self.problems)
+
+    def _ready_numbers(self) -> dict[int, int]:
+        """The table's column for each amount that it already holds as numbers. These are taken in one go."""
+        is_numeric = [dtype.kind in "iuf" for dtype in self.table.frame.dtypes.tolist()]
+        amounts = {at: f.name for at, f in enumerate(self.features) if f.kind in ("number", "code") and not f.is_coded}
+        found = {at: self.table.positions(name) for at, name in amounts.items()}
+        return {at: places[0] for at, places in found.items() if len(places) == 1 and is_numeric[places[0]]}
 
     def _each_distinct(self, feature: Feature, column: "pd.Series[Any]", read: Callable[[Any], float]) -> Floats:
         codes, distinct = pd.factorize(column)

@@ -11,6 +11,7 @@ from reportgen.core.feature_options import FeatureOptions
 from reportgen.core.features import (
     MISSING_SPELLINGS,
     TRUTH_SPELLINGS,
+    Categories,
     Feature,
     Floats,
     Kind,
@@ -28,10 +29,17 @@ SAMPLED_CELLS = 500
 
 
 def infer_features(
-    table: Table, names: Sequence[str], options: Mapping[str, FeatureOptions], known: Mapping[str, Sequence[Any]]
+    table: Table,
+    names: Sequence[str],
+    options: Mapping[str, FeatureOptions],
+    known: Mapping[str, Categories],
+    text_needs_dtype: bool = False,
 ) -> tuple[list[Feature], Floats]:
     """The features and the table's matrix. `known` are the categories that the model was trained on."""
     features = [_start(table, name, options.get(name, FeatureOptions()), known.get(name)) for name in names]
+    for feature in features:
+        if feature.storage == "text" and text_needs_dtype:
+            feature.storage = "categorical"
     rows = encode(table, features, learn=True).whole()
     problems = Problems()
     for feature, cells in zip(features, rows.T, strict=True):
@@ -41,14 +49,14 @@ def infer_features(
     return features, rows
 
 
-def _start(table: Table, name: str, options: FeatureOptions, known: Sequence[Any] | None) -> Feature:
+def _start(table: Table, name: str, options: FeatureOptions, known: Categories | None) -> Feature:
     column = table.column(name)
-    levels = [level for level in known or [] if not pd.isna(level)]
+    levels = [level for level in (known.levels if known else []) if not pd.isna(level)]
     storage = _text_storage(column, options, levels) if table.is_text else _typed_storage(column)
     feature = Feature(name, storage, special=dict(options.special), options=options)
     if storage == "boolean":
         feature.kind = "boolean"
-    elif feature.is_coded or levels or options.levels:
+    elif feature.is_coded or known or options.levels:
         feature.kind = "category"
     feature.kind = options.kind or feature.kind
     if storage == "categorical":
@@ -61,6 +69,10 @@ def _start(table: Table, name: str, options: FeatureOptions, known: Sequence[Any
             feature.missing_spellings = frozenset({"none"})
         else:
             feature.levels = _written_levels(column, options)
+    if known and known.needs_dtype:
+        feature.storage = "categorical"
+        feature.levels = levels + [level for level in feature.levels if level not in levels]
+    feature.trained_levels = len(levels or feature.levels)
     return feature
 
 
@@ -160,9 +172,10 @@ def _check(feature: Feature, cells: Floats) -> list[Problem]:
     amounts = cells[~np.isnan(cells) & ~np.isin(cells, list(feature.special))]
     if feature.is_coded and (feature.kind == "number" or options.special):
         return [Problem("The model takes this column as categories.", "Remove `kind` and `special`.", key=key)]
-    values = feature.levels if feature.is_coded else [feature.value(cell) for cell in np.unique(amounts).tolist()]
-    if feature.kind == "boolean" and (odd := [value for value in values if fold(value) not in TRUTH_SPELLINGS]):
-        return [Problem(f"The column holds {odd[0]!r}, which is neither true nor false.", key=f"{key}.kind")]
+    if feature.kind == "boolean":
+        values = feature.levels if feature.is_coded else map(feature.value, np.unique(amounts).tolist())
+        if odd := [value for value in values if fold(value) not in TRUTH_SPELLINGS]:
+            return [Problem(f"The column holds {odd[0]!r}, which is neither true nor false.", key=f"{key}.kind")]
     if options.unit == "percent" and not options.full_scale and amounts.any():
         usual = float(np.median(np.abs(amounts[amounts != 0])))
         if usual < 1:

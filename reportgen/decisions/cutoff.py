@@ -41,7 +41,7 @@ def probability_cutoff(options: DecisionOptions | None, score: ScoreOptions) -> 
         return Cutoff(float(1 - Decimal(repr(options.max_risk))))
     if options.min_score is not None:
         # A score that is exactly the minimum must pass, whatever rounding did to it on its way to a probability.
-        return Cutoff(float(sigmoid(np.array((options.min_score - 1e-7 - score.offset) / score.slope))))
+        return Cutoff(float(sigmoid(np.array((options.min_score - 1e-5 - score.offset) / score.slope))))
     assert options.approve_at is not None
     if not 0 < options.approve_at <= 1:
         cause = f"{options.approve_at:g} is no probability above 0 and up to 1."

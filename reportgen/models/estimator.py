@@ -1,6 +1,7 @@
 """Anything with scikit-learn's interface."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import joblib
@@ -13,8 +14,12 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
+from reportgen.core.features import Categories
 from reportgen.core.problems import InputError, Problem
+from reportgen.models.libraries import library_of
 from reportgen.models.source import Source
+from reportgen.models.structure.base import Structure
+from reportgen.models.structure.composites import read_structure, stands_for
 
 
 class Estimator(Source):
@@ -35,35 +40,55 @@ class Estimator(Source):
                 raise InputError(Problem(f"A {self.description} gives no probabilities.", remedy, key="model"))
             self.classes = np.asarray(estimator.classes_).tolist()
         names = getattr(estimator, "feature_names_in_", None)
-        self.inputs = None if names is None else [str(name) for name in names]
+        # LightGBM makes up names for an array's columns.
+        self.inputs = None if names is None or names[0] == "Column_0" else [str(name) for name in names]
         self.input_count = getattr(estimator, "n_features_in_", None)
+        first = [step for step, _ in _first_steps(estimator, list(range(self.input_count or 0)))]
+        self.text_needs_dtype = any(hasattr(step, "booster_") for step in first)
+        self.minds_integers = first != [estimator] or library_of(estimator) is None
 
     def outputs(self, frame: pd.DataFrame) -> Any:
         predict = self.estimator.predict if self.is_regression else self.estimator.predict_proba
         # Threads would add up a forest's trees in an order that changes from run to run.
         with joblib.parallel_config(backend="sequential"):
-            return predict(frame if self.inputs else frame.to_numpy())
+            return predict(self._as_trained(frame))
 
-    def known_levels(self, names: Sequence[str]) -> dict[str, list[Any]]:
-        known: dict[str, list[Any]] = {}
-        for name, levels in _encoded_levels(self.estimator, list(names)):
-            known[name] = list(dict.fromkeys([*known.get(name, []), *levels]))
+    def categories(self, names: Sequence[str]) -> dict[str, Categories]:
+        known: dict[str, Categories] = {}
+        for step, seen in _first_steps(self.estimator, list(names)):
+            for name, found in _categories(step, seen).items():
+                earlier = known.get(name, found).levels
+                known[name] = Categories(list(dict.fromkeys([*earlier, *found.levels])), found.needs_dtype)
         return known
 
+    def structure(self, example: pd.DataFrame) -> Structure:
+        inner = read_structure(self.estimator, self._as_trained(example))
+        return replace(inner, prepare=lambda frame: inner.prepare(self._as_trained(frame)))
 
-def _encoded_levels(step: Any, names: list[str]) -> Iterator[tuple[str, list[Any]]]:
-    """The categories of each encoder that sees the applicant's own values."""
+    def _as_trained(self, frame: pd.DataFrame) -> Any:
+        return frame if self.inputs else frame.to_numpy()
+
+
+def _categories(step: Any, names: list[str]) -> dict[str, Categories]:
+    if len(levels := getattr(step, "categories_", [])) == len(names):
+        return {name: Categories(own.tolist()) for name, own in zip(names, levels, strict=True)}
+    return dict(library.categories(step, names)) if hasattr(library := library_of(step), "categories") else {}
+
+
+def _first_steps(step: Any, columns: list[Any]) -> Iterator[tuple[Any, list[Any]]]:
+    """The steps that see the applicant's own values, or imputed ones, each with the columns that it sees."""
     if isinstance(step, Pipeline):
         steps = [inner for _, inner in step.steps if inner not in (None, "passthrough")]
-        yield from _encoded_levels(next((s for s in steps if not isinstance(s, SimpleImputer)), None), names)
+        yield from _first_steps(next((s for s in steps if not isinstance(s, SimpleImputer)), None), columns)
     elif isinstance(step, ColumnTransformer):
         for label, transformer, _ in step.transformers_:
-            yield from _encoded_levels(transformer, [names[at] for at in step._transformer_to_input_indices[label]])
-    elif len(getattr(step, "categories_", [])) == len(names):
-        yield from zip(names, (levels.tolist() for levels in getattr(step, "categories_", [])), strict=True)
-    else:
-        for inner in _wrapped(step):
-            yield from _encoded_levels(inner, names)
+            seen = [columns[at] for at in step._transformer_to_input_indices[label] if at < len(columns)]
+            yield from _first_steps(transformer, seen)
+    elif wrapped := _wrapped(step):
+        for inner in wrapped:
+            yield from _first_steps(inner, columns)
+    elif getattr(step, "n_features_in_", None) in (None, 0, len(columns)):
+        yield step, columns
 
 
 def _wrapped(step: Any) -> list[Any]:
@@ -72,6 +97,4 @@ def _wrapped(step: Any) -> list[Any]:
         return [member.estimator for member in step.calibrated_classifiers_]
     if type(step).__name__ in ("VotingClassifier", "StackingClassifier", "VotingRegressor", "StackingRegressor"):
         return list(step.estimators_)
-    if type(step).__name__ == "FrozenEstimator":
-        return [step.estimator]
-    return [inner for name in ("best_estimator_", "_preprocessor") if (inner := getattr(step, name, None)) is not None]
+    return [inner for inner in (stands_for(step), getattr(step, "_preprocessor", None)) if inner is not None]

@@ -11,6 +11,7 @@ import pandas as pd
 from reportgen.core.options import require_file
 from reportgen.core.problems import InputError, Problem, blaming, suggest
 from reportgen.models.source import Source
+from reportgen.models.structure.base import Structure, UnreadableError
 
 KEY = "model.python"
 
@@ -26,6 +27,9 @@ class Function(Source):
     def outputs(self, frame: pd.DataFrame) -> Any:
         # A copy, since the function is free to change what it is given.
         return self.function(frame.to_numpy(copy=True) if self.takes_arrays else frame.copy())
+
+    def structure(self, example: pd.DataFrame) -> Structure:
+        raise UnreadableError("a function cannot be seen into")
 
 
 class FunctionInFile(Function):

@@ -9,6 +9,7 @@ from reportgen.core.hashing import file_hash
 from reportgen.core.options import require_file
 from reportgen.core.problems import InputError, Problem, blaming, listing
 from reportgen.models.function import Function, FunctionInFile
+from reportgen.models.libraries import library_of
 from reportgen.models.options import ModelOptions
 from reportgen.models.source import Source
 
@@ -18,7 +19,15 @@ FORMATS = {
     ".pkl": "saved_estimators:load_pickle",
     ".pickle": "saved_estimators:load_pickle",
     ".joblib": "saved_estimators:load_pickle",
+    ".json": "libraries.xgboost:load",
+    ".ubj": "libraries.xgboost:load",
+    ".txt": "libraries.lightgbm:load",
+    ".cbm": "libraries.catboost:load",
+    ".onnx": "onnx_graph:load",
 }
+SCORECARD_ENDINGS = (".csv", ".tsv", ".xlsx")
+# Package -> the extra that installs it.
+EXTRAS = {"xgboost": "xgboost", "lightgbm": "lightgbm", "catboost": "catboost", "onnx": "onnx", "onnxruntime": "onnx"}
 
 
 def load_model(options: ModelOptions) -> Source:
@@ -33,6 +42,9 @@ def adopt(model: Any, takes_arrays: bool = False) -> Source:
     """Wraps a live model."""
     if isinstance(model, Source):
         return model
+    if hasattr(library := library_of(model), "adopt") and (native := library.adopt(model)):
+        assert isinstance(native, Source)
+        return native
     if hasattr(model, "predict") or hasattr(model, "predict_proba"):
         adapter: Callable[[Any], Source] = _imported("estimator:Estimator")
         return adapter(model)
@@ -41,16 +53,26 @@ def adopt(model: Any, takes_arrays: bool = False) -> Source:
     raise InputError(Problem(f"A {type(model).__name__} is neither a model nor a function.", key="model"))
 
 
-def _load_file(path: Path, options: ModelOptions) -> Any:
+def check_file(path: Path, options: ModelOptions) -> None:
     require_file(path, "model.path")
-    if path.suffix.lower() not in FORMATS:
-        remedy = f"A model file ends in {listing(FORMATS)}. Name a function with model.python."
-        raise InputError(Problem(f"{path.name} is of no known format.", remedy, key="model.path"))
     if options.sha256 and options.sha256.lower() != (actual := file_hash(path)):
         cause = f"{path.name} is not the file that the spec pins: its SHA-256 is {actual}."
         raise InputError(Problem(cause, "Restore the file, or pin the new one if you trust it.", key="model.sha256"))
+
+
+def _load_file(path: Path, options: ModelOptions) -> Any:
+    check_file(path, options)
+    if path.suffix.lower() not in FORMATS:
+        remedy = f"A model file ends in {listing([*FORMATS, *SCORECARD_ENDINGS])}. Name a function with model.python."
+        raise InputError(Problem(f"{path.name} is of no known format.", remedy, key="model.path"))
     with blaming(f"{path.name} cannot be loaded.", key="model.path"):
-        return _imported(FORMATS[path.suffix.lower()])(path, options)
+        try:
+            return _imported(FORMATS[path.suffix.lower()])(path, options)
+        except ModuleNotFoundError as error:
+            if (package := str(error.name).partition(".")[0]) not in EXTRAS:
+                raise
+            remedy = f'Run `pip install "reportgen[{EXTRAS[package]}]"`.'
+            raise InputError(Problem(f"{path.name} needs {package}.", remedy, key="model.path")) from None
 
 
 def _imported(reference: str) -> Any:

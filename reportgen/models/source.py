@@ -6,6 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from reportgen.core.features import Categories
+from reportgen.core.scales import ScaleName
+from reportgen.models.structure.base import Structure, UnreadableError
+
 
 class Source(ABC):
     description: str
@@ -16,11 +20,20 @@ class Source(ABC):
     classes: list[Any] | None = None
     # None where only the spec can tell.
     is_regression: bool | None = False
+    default_scale: ScaleName = "probability"
+    # Whether it could tell a column of integers from the same numbers as floats.
+    minds_integers = True
+    # Whether text must reach it as a pandas categorical.
+    text_needs_dtype = False
 
     @abstractmethod
     def outputs(self, frame: pd.DataFrame) -> Any:
         """(rows, classes) probabilities, or one number for each row."""
 
-    def known_levels(self, names: Sequence[str]) -> dict[str, list[Any]]:
-        """The categories that it was trained on, for the inputs where that can be read."""
+    def categories(self, names: Sequence[str]) -> dict[str, Categories]:
+        """The inputs that it takes as categories, as far as that can be read."""
         return {}
+
+    def structure(self, example: pd.DataFrame) -> Structure:
+        """Its trees or weights, given a row such as it is called with. Raises UnreadableError."""
+        raise UnreadableError(f"there is no reader for this {self.description}")

@@ -49,7 +49,9 @@ class Finished:
 
 def chunk_size(job: Job) -> int:
     """A model's last bits can change with a batch's shape, so this never depends on the number of workers."""
-    return 8 if job.spec.reports.letter else 32
+    if job.spec.reports.letter:
+        return 8
+    return 4096 if job.explainers["background"].additive else 32
 
 
 class ChunkWorker:
@@ -71,7 +73,9 @@ class ChunkWorker:
                 tally.counts["held"] += 1
             else:
                 tally.counts[record["decision"] or "explained"] += 1
-                tally.counts["exact" if record["explanations"]["shap"]["exact"] else "sampled"] += 1
+                shap = record["explanations"]["shap"]
+                tally.counts["exact" if shap["exact"] else "sampled"] += 1
+                tally.counts[shap["path"]] += 1
         tally.hashes = {name: bytes_hash(content) for name, content in files.items()}
         return Finished(chunk.number, b"".join(to_json(record) + b"\n" for record in records), files, tally)
 

@@ -80,7 +80,7 @@ class Job:
     def _explain(self, batch: Batch, who: Integers) -> dict[int, Record]:
         outputs = self.subject.model.predict(batch.rows[who])
         declined = ~self.cutoff.approves(outputs) if self.cutoff else np.zeros(len(who), dtype=bool)
-        average = self.explainers["background"].game.baseline
+        average = self.explainers["background"].baseline
         # A comparison with the average cannot say why someone who does no worse than it was declined.
         unexplained = declined & (self.subject.direction * (self.scale.of(outputs) - average) >= 0)
         records = dict(self._compare("background", batch, who[~unexplained], outputs[~unexplained]))
@@ -96,7 +96,7 @@ class Job:
         if not who.size:
             return
         rows = batch.rows[who]
-        result = self.explainers[group].explain(rows)
+        result = self.explainers[group].explain(rows, outputs)
         sides = np.where(self.cutoff.approves(outputs), 1, -1) if self.cutoff else np.zeros(len(who), dtype=np.int64)
         material = are_material(result.values, result.stderr, self.writer.outcome.tick)
         ranked = rank_reasons(result.values, material, sides * self.subject.direction, self.most_reasons)
@@ -123,13 +123,13 @@ class Job:
 
 
 def _shap_records(result: Attribution) -> Iterator[Shap]:
-    for values, stderr, exact in zip(
-        result.values.tolist(), result.stderr.tolist(), result.exact.tolist(), strict=True
-    ):
+    columns = (result.values, result.stderr, result.exact, result.on_fast_path)
+    for values, stderr, exact, is_fast in zip(*(column.tolist() for column in columns), strict=True):
         yield Shap(
             scale=result.scale,
             baseline=result.baseline,
             values=dict(zip(result.features, values, strict=True)),
             exact=exact,
+            path=result.path.name if is_fast else "model-agnostic",
             stderr=dict(zip(result.features, stderr, strict=True)),
         )

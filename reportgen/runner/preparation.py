@@ -16,12 +16,13 @@ from reportgen.data.inference import infer_features
 from reportgen.data.reading import read_table
 from reportgen.data.table import Table
 from reportgen.decisions.cutoff import Cutoff, prediction_cutoff, probability_cutoff
-from reportgen.models.loading import adopt, load_model
+from reportgen.models.loading import adopt
 from reportgen.models.scorer import favourable_columns, is_regression
 from reportgen.models.source import Source
 from reportgen.render.pdf import load_weasyprint
 from reportgen.runner.job import Job
-from reportgen.runner.subject import Subject, check_names, input_names, personal_columns, read_features
+from reportgen.runner.model_files import open_model
+from reportgen.runner.subject import Subject, check_names, check_scoring, input_names, personal_columns, read_features
 from reportgen.spec.loading import follows_from, salvage_spec
 from reportgen.spec.schema import Spec
 
@@ -68,7 +69,7 @@ class _Loader:
         self._load_model()
         expected = self.names or list(spec.features)
         background = self._table("background", spec.background, expected)
-        if self.source and not self.names and not problems:
+        if self.source and (self.names or not problems) and self.features is None:
             self.names = input_names(spec, self.source, background)
         applicants = self._table("applicants", spec.applicants, [*self.names, *personal_columns(spec)])
         cutoff = self._check_options()
@@ -86,8 +87,8 @@ class _Loader:
             if self.live.model is not None:
                 self.source = adopt(self.live.model)
             else:
-                self.source = self._fit() if self.spec.model.fit else load_model(self.spec.model)
-            self.names = input_names(self.spec, self.source, None)
+                self.source = self._fit() if self.spec.model.fit else open_model(self.spec.model)
+            self.names = self.names or input_names(self.spec, self.source, None)
 
     def _fit(self) -> Source:
         from reportgen.models.fitting import fit
@@ -123,6 +124,7 @@ class _Loader:
             with problems.gathering():
                 load_weasyprint()
         if self.source:
+            problems.extend(check_scoring(spec, self.source))
             with problems.gathering():
                 favourable_columns(self.source, spec.model.favourable)
         with problems.gathering():

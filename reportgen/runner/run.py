@@ -154,10 +154,9 @@ def _complete(folder: RunFolder, manifest: dict[str, Any], prepared: Prepared, t
 
 def _describe_shap(job: Job, tally: Tally) -> dict[str, Any]:
     exact, sampled, rows = tally.counts["exact"], tally.counts["sampled"], len(job.subject.background)
-    return {
-        "scale": job.scale.name,
-        "background_rows": rows,
-        "exact": exact,
-        "sampled": sampled,
-        "summary": f"Shapley values over {rows:,} background rows: {exact:,} exact, {sampled:,} sampled.",
-    }
+    path = job.explainers["background"].path
+    summary = f"Shapley values over {rows:,} background rows: {exact:,} exact, {sampled:,} sampled. {path}"
+    if others := exact + sampled - tally.counts[path.name]:
+        summary += f" {others:,} took the model-agnostic path, since the model as read did not fit them."
+    facts = {"scale": job.scale.name, "background_rows": rows, "path": path.name, "why": path.why}
+    return facts | {"exact": exact, "sampled": sampled, "summary": summary}

@@ -1,5 +1,6 @@
 """A model together with its features and background: what every explanation is about."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,7 +10,7 @@ from reportgen.core.comparison import Comparison, GroupName, spread
 from reportgen.core.factors import Factor, check_groups, make_factors
 from reportgen.core.features import Feature, Floats
 from reportgen.core.problems import InputError, ModelError, Problem, Problems, suggest
-from reportgen.core.scales import Scale
+from reportgen.core.scales import Scale, ScaleName
 from reportgen.data.applicants import other_columns
 from reportgen.data.inference import infer_features
 from reportgen.data.table import Table
@@ -36,7 +37,7 @@ class Subject:
     def bind(cls, spec: Spec, source: Source, features: list[Feature], background: Floats) -> "Subject":
         if (size := spec.background.sample) and size < len(background):
             background = background[np.sort(np.random.default_rng(spec.seed).choice(len(background), size, False))]
-        model = Scorer(source, features, spec.model)
+        model = Scorer(source, features, spec.model, background)
         try:
             outputs = model.predict(background)
         except ModelError as error:
@@ -55,11 +56,15 @@ class Subject:
 
     def scale(self, options: ShapOptions) -> Scale:
         if not self.model.is_regression:
-            return Scale(options.scale or "probability", self.spec.model.score)
+            return Scale(options.scale or self._default_scale(), self.spec.model.score)
         if options.scale:
             cause = "A regression model is explained in the units of its prediction."
             raise InputError(Problem(cause, "Remove this key.", key="methods.shap.scale"))
         return Scale("prediction")
+
+    def _default_scale(self) -> ScaleName:
+        has_min_score = self.spec.decision and self.spec.decision.min_score is not None
+        return "score" if has_min_score else self.model.source.default_scale
 
     def reason_writer(self, scale: Scale, cutoff: Cutoff | None, groups: dict[GroupName, Floats]) -> ReasonWriter:
         outcome = Outcome(
@@ -79,10 +84,11 @@ def input_names(spec: Spec, source: Source, background: Table | None) -> list[st
     """The model's inputs, in its order."""
     listed = spec.model.features
     if source.inputs:
-        if listed and set(listed) != set(source.inputs):
+        inputs = _as_in_the_data(source.inputs, background)
+        if listed and set(listed) != set(inputs):
             cause = f"The model names its own inputs, and they differ: {', '.join(source.inputs)}."
             raise InputError(Problem(cause, "Remove this key.", key="model.features"))
-        return source.inputs
+        return inputs
     if listed:
         if len(set(listed)) != (source.input_count or len(listed)):
             cause = f"The model takes {source.input_count or len(listed)} inputs, and {len(set(listed))} are listed."
@@ -94,8 +100,27 @@ def input_names(spec: Spec, source: Source, background: Table | None) -> list[st
     return other_columns(background, personal_columns(spec)) if background is not None else []
 
 
+def _as_in_the_data(inputs: list[str], table: Table | None) -> list[str]:
+    """LightGBM and ONNX store "credit amount" as credit_amount."""
+    if table is None:
+        return inputs
+    stored = {re.sub(r"\s", "_", name): name for name in table.columns} | {
+        re.sub(r"\W", "_", n): n for n in table.columns
+    }
+    return [name if table.positions(name) else stored.get(name, name) for name in inputs]
+
+
 def personal_columns(spec: Spec) -> list[str]:
     return [column for columns in spec.applicants.columns.values() for column in columns]
+
+
+def check_scoring(spec: Spec, source: Source) -> list[Problem]:
+    """A scorecard has only points. Its probabilities are nominal until the spec says what the points mean."""
+    speaks_of_chance = spec.methods.shap.scale == "probability" or (spec.decision and spec.decision.min_score is None)
+    if source.default_scale == "score" and speaks_of_chance and "score" not in spec.model.model_fields_set:
+        remedy = "Use min_score and the score scale, or give base_score, base_odds and points_to_double."
+        return [Problem("A scorecard gives no probabilities by itself.", remedy, key="model.score")]
+    return []
 
 
 def check_names(spec: Spec, names: Sequence[str]) -> list[Problem]:
@@ -114,4 +139,4 @@ def check_names(spec: Spec, names: Sequence[str]) -> list[Problem]:
 
 def read_features(spec: Spec, source: Source, names: list[str], table: Table) -> tuple[list[Feature], Floats]:
     Problems(table.check_columns(names, "the model needs")).raise_any()
-    return infer_features(table, names, spec.features, source.known_levels(names))
+    return infer_features(table, names, spec.features, source.categories(names), source.text_needs_dtype)

@@ -17,7 +17,7 @@ from reportgen.runner.chunks import Chunk, ChunkWorker, Finished
 # Workers take about this long to start, so less work than this is done without them.
 WORKER_START_SECONDS = 2.5
 # Each worker has one core, and the libraries' own threads would fight over them.
-_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+_ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT"], "1")
 
 _parcel: bytes
 

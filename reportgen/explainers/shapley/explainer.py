@@ -1,23 +1,24 @@
-"""Chooses how to solve the game for each applicant."""
+"""Chooses the quickest path that is exact for the model and the scale."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from reportgen.core.factors import Factor, owners
-from reportgen.core.features import Floats
+from reportgen.core.features import Flags, Floats
+from reportgen.core.forms import Linear, NoForm
 from reportgen.core.model import Model
 from reportgen.core.problems import InputError, Problem
-from reportgen.core.results import Attribution
+from reportgen.core.results import Attribution, Path
 from reportgen.core.scales import Scale
+from reportgen.explainers.shapley.additive import Additive, find_additive
 from reportgen.explainers.shapley.estimate import Estimate
+from reportgen.explainers.shapley.form_game import FormGame
 from reportgen.explainers.shapley.game import Applicants, Game, blocks
-from reportgen.explainers.shapley.kernel import kernel_estimate
 from reportgen.explainers.shapley.options import ShapOptions
-from reportgen.explainers.shapley.permutation import BINS, PermutationSampler
+from reportgen.explainers.shapley.permutation import BINS
+from reportgen.explainers.shapley.solver import Solver
 
-ALWAYS_EXACT_ROWS = 250_000
 MOST_EXACT_ROWS = 2**30
 MOST_EXACT_PLAYERS = 20
 
@@ -27,49 +28,85 @@ class ShapleyExplainer:
         self, model: Model, background: Floats, factors: Sequence[Factor], scale: Scale, options: ShapOptions, seed: int
     ) -> None:
         self.names = [factor.name for factor in factors]
-        self.options = options
-        self.seed = seed
-        self.game = Game(model, background, owners(factors), scale)
+        self.model = model
+        self.scale = scale
+        self.agnostic = Solver(Game(model, background, owners(factors), scale), options, seed)
+        self.game: FormGame | None = None
+        self.additive: Additive | None = None
+        self.path = self._choose_path(options)
+        self.fast = Solver(self.game, options, seed) if self.game else self.agnostic
         too_dear = len(factors) > MOST_EXACT_PLAYERS or 2 ** len(factors) * len(background) > MOST_EXACT_ROWS
-        if options.estimator == "exact" and too_dear:
+        if options.estimator == "exact" and too_dear and not self.additive:
             cause = f"Exact values for {len(factors)} factors and {len(background):,} background rows are out of reach."
             raise InputError(Problem(cause, "Use auto, or group some features.", key="methods.shap.estimator"))
 
-    @cached_property
-    def tolerance(self) -> float:
-        """By default about a tenth of a point: of 100, of a score, or of a prediction's range of four deviations."""
-        scale = self.game.scale
-        if self.options.tolerance:
-            return self.options.tolerance
-        if scale.name == "prediction":
-            return 0.004 * float(self.game.background_worth.std()) or 0.001
-        return {"probability": 0.001, "log_odds": 0.005, "score": 0.005 * scale.score.slope}[scale.name]
+    def _choose_path(self, options: ShapOptions) -> Path:
+        if not options.fast_path or options.estimator == "kernel":
+            return Path("model-agnostic", "the spec asks for it")
+        if isinstance(form := self.model.form, NoForm):
+            return Path("model-agnostic", form.why)
+        plain = self.agnostic.game
+        game = FormGame(self.model, plain.background, plain.owners, self.scale, form)
+        if not form.covers(game.encoded).all():
+            return Path("model-agnostic", "its preprocessing could not be traced to single columns")
+        body = "linear" if isinstance(form.body, Linear) else "trees"
+        self.additive = None if options.estimator == "permutation" else find_additive(game)
+        if not self.additive and not game.mixer.is_possible:
+            return Path("model-agnostic", "its trees are too large to tabulate for this scale")
+        self.game = game
+        if self.additive:
+            return Path(body, "the model was read exactly, and is additive on this scale")
+        return Path(f"{body} with link", "the model was read exactly")
 
-    @cached_property
-    def sampler(self) -> PermutationSampler:
-        return PermutationSampler(self.game, self.tolerance, self.options.budget, self.seed)
+    @property
+    def baseline(self) -> float:
+        return self.additive.baseline if self.additive else self.fast.game.baseline
 
-    def explain(self, rows: Floats) -> Attribution:
-        game = self.game
-        found = Estimate.empty(len(rows), game.players)
-        for block in blocks(len(rows), game.players * BINS):
-            found.update(block, self._solve(Applicants(np.ascontiguousarray(rows[block]), game.worth(rows[block]))))
+    def explain(self, rows: Floats, outputs: Floats | None = None) -> Attribution:
+        """`outputs` are the model's own for these rows, if they are at hand."""
+        found = Estimate.empty(len(rows), len(self.names))
+        is_fast = np.zeros(len(rows), dtype=bool)
+        width = max(len(self.names) * (1 if self.additive else BINS), self.game.encoded.shape[1] if self.game else 0)
+        for block in blocks(len(rows), width):
+            own = np.ascontiguousarray(rows[block])
+            real = self.model.predict(own) if outputs is None else outputs[block]
+            part, is_fast[block] = self._by_form(own, real)
+            if (rest := np.flatnonzero(~is_fast[block])).size:
+                part.update(rest, self.agnostic.solve(Applicants.of(own[rest], self.scale.of(real[rest]))))
+            if self.scale.name in ("probability", "prediction"):
+                _absorb(part.values, real - self.baseline)
+            found.update(block, part)
         return Attribution(
-            self.names, game.scale.name, game.baseline, found.values, found.stderr, found.exact, found.model_rows
+            self.names,
+            self.scale.name,
+            self.baseline,
+            found.values,
+            found.stderr,
+            found.exact,
+            found.model_rows,
+            self.path,
+            is_fast,
         )
 
-    def _solve(self, applicants: Applicants) -> Estimate:
-        estimator = self.options.estimator
-        if estimator == "kernel":
-            return kernel_estimate(self.game, applicants, self.tolerance, self.options.budget, self.seed)
-        if estimator == "permutation":
-            return self.sampler.estimate(applicants, give_up_at=np.full(len(applicants), np.inf))
+    def _by_form(self, rows: Floats, outputs: Floats) -> tuple[Estimate, Flags]:
+        """Solves the applicants for whom the form gives the model's own output, and says which those are."""
+        found = Estimate.empty(len(rows), len(self.names))
+        if self.game is None:
+            return found, found.solved
+        form = self.game.form
+        encoded = form.encode(rows)
+        if self.additive:
+            found.values[:], found.exact[:] = self.additive.sums.values(encoded), True
+            own = self.scale.output_at(self.baseline + found.values.sum(axis=1))
+            return found, form.covers(encoded) & form.are_close(own, outputs)
+        margins = form.margins(encoded)
+        sound = form.covers(encoded) & form.agrees(margins, outputs)
+        applicants = Applicants(rows, self.scale.of(form.link(margins)), encoded)
+        found.update(np.flatnonzero(sound), self.fast.solve(applicants[sound]))
+        return found, sound
 
-        found = Estimate.empty(len(applicants), self.game.players)
-        cost = self.game.enumeration_cost(applicants)
-        if estimator == "auto" and (sampled := np.flatnonzero(cost > ALWAYS_EXACT_ROWS)).size:
-            found.update(sampled, self.sampler.estimate(applicants[sampled], give_up_at=cost[sampled]))
-        rest = ~found.solved
-        found.values[rest], found.stderr[rest], found.exact[rest] = self.game.enumerate(applicants[rest]), 0, True
-        found.model_rows[rest] += cost[rest].astype(np.int64)
-        return found
+
+def _absorb(values: Floats, totals: Floats) -> None:
+    """Spreads a single-precision model's rounding over the values, so that they add up to its own output."""
+    sizes = np.abs(values)
+    values += sizes * ((totals - values.sum(axis=1)) / np.maximum(sizes.sum(axis=1), 1e-300))[:, None]

@@ -6,7 +6,7 @@ applicant and that row agree changes nothing there, so no model row is spent on 
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from math import comb
 
 import numpy as np
@@ -28,12 +28,17 @@ def blocks(count: int, cells_each: int) -> Iterator[slice]:
 class Applicants:
     rows: Floats
     worth: Floats  # of the full coalition: the applicant's own output on the scale
+    encoded: Floats  # for the model's form
+
+    @classmethod
+    def of(cls, rows: Floats, worth: Floats) -> "Applicants":
+        return cls(rows, worth, rows[:, :0])
 
     def __len__(self) -> int:
         return len(self.rows)
 
     def __getitem__(self, which: slice | Integers | Flags) -> "Applicants":
-        return Applicants(self.rows[which], self.worth[which])
+        return Applicants(self.rows[which], self.worth[which], self.encoded[which])
 
 
 class Game:
@@ -74,13 +79,17 @@ class Game:
         starts = np.searchsorted(self.owners[by_player], np.arange(self.players))
         return np.logical_or.reduceat(differ[..., by_player], starts, axis=2)
 
-    def enumeration_cost(self, applicants: Applicants) -> Floats:
+    def coalition_counts(self, applicants: Applicants) -> Floats:
         """The model rows that exact values would take, for each applicant."""
         cost = np.empty(len(applicants))
         for block in blocks(len(applicants), self.background.size):
             sizes = self.differing(applicants.rows[block], self.background).sum(axis=2)
             cost[block] = np.maximum(2.0 ** np.minimum(sizes, 200) - 2, 0).sum(axis=1)
         return cost
+
+    def enumeration_effort(self, coalitions: Floats) -> Floats:
+        """In sampled model rows."""
+        return coalitions
 
     def enumerate(self, applicants: Applicants) -> Floats:
         """Exact values, from every coalition against every background row."""
@@ -117,7 +126,7 @@ class Game:
         """
         start = self.background[rows]
         moves = np.take_along_axis(self.differing(applicants.rows, start), orders[None], axis=2)
-        moved = np.cumsum(moves, axis=2)
+        moved = np.cumsum(moves, axis=2, dtype=np.int64)
         total = moved[..., -1:]
         who, walk, step = np.nonzero(moves & (moved < total))
         turn = np.argsort(orders, axis=1)[:, self.owners]
@@ -140,7 +149,15 @@ def subsets(size: int) -> Flags:
 
 def shapley_weights(size: int) -> Floats:
     """(2^size, size): turns the worth of every subset into Shapley values."""
+    return _kept_weights(size) if size <= 16 else _weights(size)
+
+
+def _weights(size: int) -> Floats:
     members = subsets(size)
     joining = np.array([1 / (size * comb(size - 1, others)) for others in range(size)] + [0])
     counts = members.sum(axis=1, keepdims=True)
-    return np.where(members, joining[counts - 1], -joining[counts])
+    weights: Floats = np.where(members, joining[counts - 1], -joining[counts])
+    return weights
+
+
+_kept_weights = cache(_weights)

@@ -10,6 +10,8 @@ class ShapOptions(Options):
     """What the values add up to. Default: the probability, or a regression model's prediction."""
     estimator: Literal["auto", "exact", "permutation", "kernel"] = "auto"
     """auto is exact where that is affordable and samples orderings elsewhere. The others force one method."""
+    fast_path: bool = True
+    """Whether to read trees and linear models directly. If not, the model is only ever asked for predictions."""
     tolerance: float | None = Field(None, gt=0)
     """Sampling stops when no standard error is larger, in the scale's units. Default: 0.001 of probability."""
     budget: int = Field(1_000_000, ge=100)

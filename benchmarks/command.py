@@ -1,0 +1,66 @@
+"""The whole `reportgen run` command, start-up included, against a script that does the same with a peer."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import yaml
+
+from benchmarks import cases
+from benchmarks.common import Row, duration, race
+
+SCRIPT = """
+import json, sys
+import numpy as np, pandas as pd, xgboost
+model = xgboost.XGBClassifier(n_jobs=1)
+model.load_model("model.ubj")
+background, applicants = pd.read_csv("background.csv"), pd.read_csv("applicants.csv")
+if sys.argv[1] == "Woodelf":
+    import woodelf
+    values = woodelf.WoodelfExplainer(model, background).shap_values(applicants, verbose=False)
+else:
+    import shap
+    kernel = shap.KernelExplainer(lambda rows: model.predict_proba(rows)[:, 1], shap.sample(background, 100))
+    values = kernel.shap_values(applicants, silent=True, l1_reg=False)
+names, outputs = list(applicants), model.predict_proba(applicants)[:, 1].tolist()
+with open("peer.jsonl", "w") as lines:
+    for number, (output, row, order) in enumerate(zip(outputs, values.tolist(), np.argsort(values)[:, :4].tolist())):
+        reasons = [names[at] for at in order]
+        print(json.dumps({"id": number, "output": output, "reasons": reasons, "values": dict(zip(names, row))}), file=lines)
+"""
+
+
+def compare(count: int, scale: str, peer_name: str) -> Row:
+    case = cases.xgboost_13()
+    spec = {
+        "model": {"path": "model.ubj", "favourable": 1},
+        "decision": {"approve_at": 0.7},
+        "background": "background.csv",
+        "applicants": "applicants.csv",
+        "methods": {"shap": {"scale": scale}},
+        "reports": {},
+    }
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        case.model.save_model(folder / "model.ubj")
+        case.data.to_csv(folder / "background.csv", index=False)
+        case.applicants(count).to_csv(folder / "applicants.csv", index=False)
+        (folder / "spec.yaml").write_text(yaml.safe_dump(spec))
+
+        def call(*arguments: str) -> None:
+            subprocess.run([sys.executable, *arguments], cwd=folder, check=True, capture_output=True)
+
+        own, peer = race(
+            lambda: call("-m", "reportgen", "run", "spec.yaml", "--overwrite", "--workers", "1"),
+            lambda: call("-c", SCRIPT, peer_name),
+        )
+    work = f"`reportgen run`, {count:,} records on the {scale} scale: {case.name}"
+    return Row(work, duration(own), f"a {peer_name} script {duration(peer)}", peer / own, 2)
+
+
+def measure() -> Iterator[Row]:
+    yield compare(1000, "score", "Woodelf")
+    yield compare(100_000, "score", "Woodelf")
+    yield compare(50, "probability", "KernelExplainer")

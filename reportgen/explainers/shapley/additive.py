@@ -1,0 +1,72 @@
+"""Where the scale is a weighted sum of the margins, the values are exact for a background of any size."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from reportgen.core.features import Floats
+from reportgen.core.forms import Linear
+from reportgen.core.scales import Scale
+from reportgen.explainers.shapley.form_game import FormGame
+
+if TYPE_CHECKING:
+    from reportgen.explainers.shapley.tree_sums import TreeSums
+
+# Beyond these log-odds, a probability has lost too many digits to tell.
+CLEAR_LOG_ODDS = 12
+
+
+class LinearSums:
+    is_possible = True
+
+    def __init__(self, game: FormGame, weights: Floats) -> None:
+        self.means = game.encoded.mean(axis=0)
+        self.weights = weights
+        self.players, self.count = game.column_players, game.players
+
+    def values(self, encoded: Floats) -> Floats:
+        values = np.zeros((self.count, len(encoded)))
+        for column, terms in enumerate(((encoded - self.means) * self.weights).T):
+            values[self.players[column]] += terms
+        return values.T
+
+
+class Additive:
+    def __init__(self, game: FormGame, weights: Floats, offset: float) -> None:
+        body = game.form.body
+        self.baseline = offset + float(game.background_margins.mean(axis=0) @ weights)
+        self.sums: LinearSums | TreeSums
+        if isinstance(body, Linear):
+            self.sums = LinearSums(game, body.weights @ weights)
+        else:
+            from reportgen.explainers.shapley import tree_sums
+
+            self.sums = tree_sums.TreeSums(body, weights, game.encoded, game.column_players, game.players)
+
+
+def find_additive(game: FormGame) -> Additive | None:
+    """Fits a plane to the link on margins all around the background's, and accepts it only if it fits exactly.
+
+    That one test recognises a sigmoid, a forest's mean, a Platt calibrator, and any flip or rescaling of them.
+    """
+    margins, scale = game.background_margins, game.scale
+    count, rng = margins.shape[1], np.random.default_rng(0)
+    on_odds = scale.name in ("log_odds", "score")
+    base = Scale("log_odds") if on_odds else scale
+    reach = 4 * np.maximum(np.ptp(margins, axis=0), 1) * 10 ** rng.uniform(-4, 0, (100 * (count + 2), 1))
+    centres = np.r_[margins[rng.integers(len(margins), size=len(reach) // 2)], np.zeros((len(reach) // 2, count))]
+    probes = centres + reach * rng.uniform(-1, 1, reach.shape)
+    worth = base.of(game.form.link(probes))
+    limit = CLEAR_LOG_ODDS if on_odds else np.inf
+    clear = np.abs(worth) < limit
+    if clear.sum() < 4 * (count + 1) or not np.isfinite(worth).all():
+        return None
+    design = np.column_stack([probes, np.ones(len(probes))])
+    plane = np.linalg.lstsq(design[clear], worth[clear])[0]
+    error = np.clip(design @ plane, -limit, limit) - np.clip(worth, -limit, limit)
+    if np.abs(error).max() > 1e-9 * max(np.abs(worth[clear]).max(), 1e-6):
+        return None
+    weights = np.where(np.abs(plane[:-1]) < 1e-9 * np.abs(plane[:-1]).max(), 0, plane[:-1])
+    slope, offset = (scale.score.slope, scale.score.offset) if scale.name == "score" else (1, 0)
+    additive = Additive(game, slope * weights, offset + slope * float(plane[-1]))
+    return additive if additive.sums.is_possible else None

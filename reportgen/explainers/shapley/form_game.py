@@ -1,0 +1,97 @@
+"""The game of a model whose neutral form is known, played without the model."""
+
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from reportgen.core.features import Flags, Floats, Integers
+from reportgen.core.forms import Form, Linear
+from reportgen.core.model import Model
+from reportgen.core.scales import Scale
+from reportgen.explainers.shapley.game import Applicants, Game, subsets
+
+
+class Mixer(Protocol):
+    """The margins, less intercepts, of one encoded applicant's mixes with background rows."""
+
+    is_possible: bool
+
+    def walk(self, own: Floats, rows: Integers, orders: Integers, moves: Flags) -> Floats: ...
+
+    def coalitions(self, own: Floats, rows: Integers, playing: Integers) -> Floats: ...
+
+
+class LinearMixer:
+    is_possible = True
+
+    def __init__(self, body: Linear, background: Floats, players: Integers, count: int) -> None:
+        self.weights, self.players, self.count = body.weights, players, count
+        self.background = self.terms(background)
+        self.totals = self.background.sum(axis=1)
+
+    def terms(self, encoded: Floats) -> Floats:
+        """(rows, players, margins)"""
+        owned = [self.players == player for player in range(self.count)]
+        return np.stack([encoded[:, columns] @ self.weights[columns] for columns in owned], axis=1)
+
+    def walk(self, own: Floats, rows: Integers, orders: Integers, moves: Flags) -> Floats:
+        steps = self._changes(own, rows, orders) * moves[..., None]
+        return np.cumsum(np.concatenate([self.totals[rows, None], steps], axis=1), axis=1)
+
+    def coalitions(self, own: Floats, rows: Integers, playing: Integers) -> Floats:
+        changes = self._changes(own, rows, playing).transpose(0, 2, 1)
+        sums: Floats = self.totals[rows, :, None] + np.tensordot(changes, subsets(playing.shape[1]).T.astype(float), 1)
+        return sums.transpose(0, 2, 1)
+
+    def _changes(self, own: Floats, rows: Integers, players: Integers) -> Floats:
+        terms = np.zeros(self.background.shape[1:])
+        np.add.at(terms, self.players, own[:, None] * self.weights)
+        changes: Floats = terms[players] - self.background[rows[:, None], players]
+        return changes
+
+
+class FormGame(Game):
+    def __init__(self, model: Model, background: Floats, owners: Integers, scale: Scale, form: Form) -> None:
+        super().__init__(model, background, owners, scale)
+        self.form = form
+        self.encoded = form.encode(background)
+        # A column that never moves may as well be anyone's.
+        self.column_players = owners[np.maximum(form.features, 0)]
+
+    @cached_property
+    def mixer(self) -> Mixer:
+        if isinstance(self.form.body, Linear):
+            return LinearMixer(self.form.body, self.encoded, self.column_players, self.players)
+        from reportgen.explainers.shapley.leaf_masks import LeafMasks
+
+        return LeafMasks(self.form.body, len(self.form.intercepts), self.encoded, self.column_players, self.players)
+
+    @cached_property
+    def background_margins(self) -> Floats:
+        return self.form.margins(self.encoded)
+
+    @cached_property
+    def background_worth(self) -> Floats:
+        return self.scale.of(self.form.link(self.background_margins))
+
+    def enumeration_effort(self, coalitions: Floats) -> Floats:
+        # Enumerated together, coalitions are far cheaper than a walk's steps, but each background row has a price.
+        return np.minimum(coalitions, coalitions / 8 + 80 * len(self.background))
+
+    def coalitions(self, applicants: Applicants, who: Integers, row: Integers, playing: Flags) -> Floats:
+        players = np.nonzero(playing)[1].reshape(len(who), -1).copy()
+        starts = np.flatnonzero(np.diff(who, prepend=-1))
+        parts = zip(who[starts], np.split(row, starts[1:]), np.split(players, starts[1:]), strict=True)
+        return self._worth([self.mixer.coalitions(applicants.encoded[at], rows, own) for at, rows, own in parts])
+
+    def walk(self, applicants: Applicants, rows: Integers, orders: Integers) -> tuple[Floats, Integers]:
+        moves = np.take_along_axis(self.differing(applicants.rows, self.background[rows]), orders[None], axis=2)
+        worth = self._worth(
+            [self.mixer.walk(applicants.encoded[at], rows, orders, own) for at, own in enumerate(moves)]
+        )
+        return worth.reshape(len(applicants), len(rows), -1), np.maximum(moves.sum(axis=2) - 1, 0).sum(axis=1)
+
+    def _worth(self, sums: list[Floats]) -> Floats:
+        margins = np.concatenate(sums) + self.form.intercepts
+        return self.scale.of(self.form.link(margins.reshape(-1, margins.shape[2]))).reshape(margins.shape[:2])

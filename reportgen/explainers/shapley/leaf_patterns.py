@@ -1,0 +1,199 @@
+"""The kernels behind tree_sums. A pattern has a bit for each slot of a path, set where the row fails that player."""
+
+from math import comb
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reportgen.core.features import Floats, Integers
+from reportgen.core.kernels import count_ones, kernel, trailing_zeros
+from reportgen.core.trees import Tests, goes_left
+from reportgen.explainers.shapley.tree_paths import Paths
+
+Words = NDArray[np.uint64]
+
+MOST_SLOTS = 64
+# A twig is a subtree with at most this many tests. Rows that agree on them, and in their pattern, are solved as one.
+TWIG_TESTS = 7
+# [a, b]: the Shapley value of each of a players who must be present, where b others must be absent.
+SHARES = np.array([[1 / (a * comb(a + b, a)) if a else 0 for b in range(65)] for a in range(65)])
+
+
+class Census(NamedTuple):
+    """The background's different patterns at each leaf of some trees."""
+
+    starts: Integers  # by step, and then the end
+    patterns: Words
+    counts: Floats
+
+
+class Rows(NamedTuple):
+    """Some rows, and the room to work on them. A row is a column of each array."""
+
+    cells: Floats
+    values: Floats  # by player
+    failed: Words  # by depth: the patterns on the current path
+    gains: Floats  # by slot
+    keys: Words  # a pattern, and the answers to a twig's tests
+    kinds: Words  # which of the different patterns each row has
+    examples: Words  # a row of each kind
+    taken: Words  # and its bucket
+    buckets: Integers  # a hash table of kinds, -1 where empty
+    on_path: Integers  # the player in each slot
+    is_touched: Integers  # by player
+    partners: Words  # the background patterns that reach a leaf together with one row
+
+    @classmethod
+    def of(cls, cells: Floats, depth: int, players: int, background: int) -> "Rows":
+        count = cells.shape[1]
+        return cls._make(
+            [
+                *(cells, np.zeros((players, count)), np.zeros((depth, count), dtype=np.uint64)),
+                np.empty((min(depth, MOST_SLOTS), count)),
+                np.empty((2, count), dtype=np.uint64),
+                *np.empty((3, count), dtype=np.uint64),
+                *(
+                    np.full(max(4 << count.bit_length(), 2**14), -1),
+                    np.zeros(MOST_SLOTS, np.int64),
+                    np.zeros(players, np.int64),
+                ),
+                np.empty(background + 1, dtype=np.uint64),
+            ]
+        )
+
+
+@kernel
+def _mark(tests: Tests, paths: Paths, step: int, slot: int, cells: Floats, before: Words, after: Words) -> None:
+    """Sets a bit for each row that fails the step's test."""
+    node, wants_left = paths.parent[step], paths.is_left[step] == 1
+    column, bit, none = cells[tests.column[node]], np.uint64(1) << np.uint64(slot), np.uint64(0)
+    if tests.subset[node] >= 0:
+        for row in range(len(after)):
+            after[row] = before[row] | (none if goes_left(tests, node, column[row]) == wants_left else bit)
+        return
+    # The same test without branches, so that it vectorises.
+    threshold, missing_left = tests.threshold[node], tests.missing_left[node]
+    for row in range(len(after)):
+        is_left = (column[row] <= threshold) | (missing_left & (column[row] != column[row]))
+        after[row] = before[row] | (none if is_left == wants_left else bit)
+
+
+@kernel
+def _tell_apart(patterns: Words, bits: int, rows: Rows) -> int:
+    """Fills `kinds` and `examples`, and returns how many different patterns there are."""
+    kinds, examples, buckets = rows.kinds, rows.examples, rows.buckets
+    count, last = 0, np.uint64(len(buckets) - 1)
+    needs_hashing = bits > count_ones(last)
+    for row in range(len(patterns)):
+        bucket = patterns[row]
+        if needs_hashing:
+            bucket = (bucket * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(40)) & last
+            while buckets[bucket] >= 0 and patterns[examples[np.uint64(buckets[bucket])]] != patterns[row]:
+                bucket = (bucket + np.uint64(1)) & last
+        if buckets[bucket] < 0:
+            buckets[bucket], examples[count], rows.taken[count] = count, row, bucket
+            count += 1
+        kinds[row] = buckets[bucket]
+    for kind in range(count):
+        buckets[rows.taken[kind]] = -1
+    return count
+
+
+@kernel
+def count_patterns(tests: Tests, paths: Paths, start: int, stop: int, rows: Rows, census: Census) -> None:
+    used = 0
+    for step in range(start, stop):
+        here = rows.failed[paths.depth[step]]
+        if paths.depth[step]:
+            _mark(tests, paths, step, paths.slot[step], rows.cells, rows.failed[paths.depth[step] - 1], here)
+        if paths.end[step] == step + 1:
+            count, counts = _tell_apart(here, paths.slots[step], rows), census.counts[used:]
+            for kind in range(count):
+                census.patterns[used + kind] = here[rows.examples[kind]]
+            for kind in rows.kinds:
+                counts[kind] += 1
+            used += count
+        census.starts[step - start + 1] = used
+
+
+@kernel
+def _solve_leaf(patterns: Words, slots: int, others: Words, counts: Floats, value: float, rows: Rows) -> None:
+    """Adds a leaf's Shapley values, against all background patterns, to the rows' values."""
+    gains, partners, one = rows.gains, rows.partners, np.uint64(1)
+    for kind in range(_tell_apart(patterns, slots, rows)):
+        own = patterns[rows.examples[kind]]
+        absent, loss = count_ones(own), 0.0
+        for slot in range(slots):
+            gains[slot, kind] = 0
+        # Listed first, without a branch that the processor could only guess.
+        count = np.uint64(0)
+        for other in range(len(others)):
+            partners[count] = other
+            count += np.uint64(own & others[other] == 0)
+        for other in partners[:count]:
+            needed = others[other]
+            present = count_ones(needed)
+            loss += counts[other] * SHARES[absent, present]
+            gain = counts[other] * SHARES[present, absent]
+            while needed:
+                gains[trailing_zeros(needed), kind] += gain
+                needed &= needed - one
+        while own:
+            gains[trailing_zeros(own), kind] = -loss
+            own &= own - one
+    for slot in range(slots):
+        by_kind, total = gains[slot], rows.values[rows.on_path[slot]]
+        rows.is_touched[rows.on_path[slot]] = 1
+        for row in range(len(patterns)):
+            total[row] += value * by_kind[rows.kinds[row]]
+
+
+@kernel
+def attribute(
+    tests: Tests, paths: Paths, start: int, stop: int, census: Census, leaf_values: Floats, rows: Rows, few: Rows
+) -> None:
+    """Takes all rows down to each twig, and through it only `few`: one example of each kind."""
+    top = start
+    while top < stop:
+        depth, end = paths.depth[top], paths.end[top]
+        slot = paths.slots[top]
+        keys = rows.failed[depth]
+        if depth:
+            _mark(tests, paths, top, paths.slot[top], rows.cells, rows.failed[depth - 1], keys)
+            few.on_path[paths.slot[top]] = paths.player[top]
+        if (end - top) // 2 > min(TWIG_TESTS, MOST_SLOTS - slot):
+            top += 1
+            continue
+        for step in range(top + 1, end):
+            if paths.is_left[step]:
+                # Two arrays in turn, since a loop that overwrites its input is not vectorised.
+                longer = rows.keys[slot & 1]
+                _mark(tests, paths, step, slot, rows.cells, keys, longer)
+                keys = longer
+                slot += 1
+        count = _tell_apart(keys, slot, rows)
+        for kind in range(count):
+            few.failed[depth, kind] = rows.failed[depth, rows.examples[kind]]
+
+        for step in range(top, end):
+            here = few.failed[paths.depth[step], :count]
+            if step > top:
+                _mark(tests, paths, step, paths.slot[step], few.cells, few.failed[paths.depth[step] - 1], here)
+                few.on_path[paths.slot[step]] = paths.player[step]
+            column = tests.column[paths.node[step]]
+            if column >= 0:
+                for kind in range(count):
+                    few.cells[column, kind] = rows.cells[column, rows.examples[kind]]
+            else:
+                first, last = census.starts[step - start], census.starts[step - start + 1]
+                others, counts = census.patterns[first:last], census.counts[first:last]
+                _solve_leaf(here, paths.slots[step], others, counts, leaf_values[step], few)
+
+        for player in range(len(few.is_touched)):
+            if few.is_touched[player]:
+                by_kind, total = few.values[player], rows.values[player]
+                for row in range(len(total)):
+                    total[row] += by_kind[rows.kinds[row]]
+                by_kind[:count], few.is_touched[player] = 0, 0
+        top = end

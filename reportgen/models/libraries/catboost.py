@@ -1,0 +1,178 @@
+"""Loads and reads CatBoost models."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import catboost
+import numpy as np
+import pandas as pd
+from pydantic_core import from_json
+
+from reportgen.core.features import Categories, Floats
+from reportgen.core.scales import sigmoid
+from reportgen.models.options import ModelOptions
+from reportgen.models.source import Source
+from reportgen.models.structure import base
+from reportgen.models.structure.base import Link, Structure, UnreadableError
+
+LINKS: dict[str, Link] = {
+    "Logloss": base.logistic,
+    "CrossEntropy": base.logistic,
+    "MultiClass": base.softmax,
+    "MultiClassOneVsAll": sigmoid,
+    "Poisson": base.exponential,
+    "Tweedie": base.exponential,
+}
+
+
+class Model(Source):
+    def __init__(self, model: Any) -> None:
+        self.model = model
+        self.description = "CatBoost model"
+        link = _link(model)
+        self.is_regression = link in (base.identity, base.exponential)
+        self.prediction = {base.identity: "RawFormulaVal", base.exponential: "Exponent"}.get(link, "Probability")
+        if not self.is_regression:
+            self.classes = np.asarray(model.classes_).tolist() or [0, 1]
+        names = model.feature_names_
+        self.inputs, self.input_count = None if names == [str(at) for at in range(len(names))] else names, len(names)
+        self.minds_integers = bool(model.get_cat_feature_indices())
+
+    def outputs(self, frame: pd.DataFrame) -> Any:
+        table = frame.set_axis(self.model.feature_names_, axis=1)
+        return self.model.predict(table, prediction_type=self.prediction, thread_count=1)
+
+    def categories(self, names: Sequence[str]) -> dict[str, Categories]:
+        return categories(self.model, names)
+
+    def structure(self, example: pd.DataFrame) -> Structure:
+        return read(self.model)
+
+
+def load(path: Path, options: ModelOptions) -> Any:
+    return catboost.CatBoost().load_model(str(path))
+
+
+def adopt(model: Any) -> Source | None:
+    return Model(model) if model.is_fitted() else None
+
+
+def categories(model: Any, names: Sequence[str]) -> dict[str, Categories]:
+    # It stores only their hashes.
+    return {names[at]: Categories([]) for at in model.get_cat_feature_indices()}
+
+
+def read(model: Any) -> Structure:
+    from reportgen.core.trees import Trees
+
+    if model.get_text_feature_indices() or model.get_embedding_feature_indices():
+        raise UnreadableError("it has text or embedding features")
+    with tempfile.TemporaryDirectory() as folder:
+        model.save_model(f"{folder}/model.json", format="json")
+        saved = from_json(Path(folder, "model.json").read_bytes())
+    if any(len(statistic["elements"]) > 1 for statistic in saved["features_info"].get("ctrs", [])):
+        raise UnreadableError(
+            "its category statistics combine features (train with max_ctr_complexity=1 to avoid that)"
+        )
+    columns = _Columns(model, saved["features_info"])
+    scale, bias = saved["scale_and_bias"]
+    if "oblivious_trees" in saved:
+        parts = [_symmetric(tree, at, columns) for at, tree in enumerate(saved["oblivious_trees"])]
+    else:
+        parts = [_nested(tree, columns) for tree in saved["trees"]]
+    nodes = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    values = nodes.pop("value")
+    margins = values.shape[1]
+    trees = Trees.numbered_within(
+        [len(part["left"]) for part in parts] * margins,
+        margin=np.repeat(np.arange(margins), len(parts)),
+        value=scale * values.T.ravel(),
+        **{name: np.tile(array, margins) for name, array in nodes.items()},
+    )
+    return Structure(columns.prepare, np.array(columns.sources), trees, np.zeros(margins) + bias, _link(model))
+
+
+def _link(model: Any) -> Link:
+    return LINKS.get(model.get_all_params().get("loss_function", "").partition(":")[0], base.identity)
+
+
+class _Columns:
+    """The numeric inputs, and then a column of 0 or 1 for each different split on a category.
+
+    Categories are hashed and turned into statistics inside CatBoost, so it is asked which way each one goes.
+    """
+
+    def __init__(self, model: Any, info: dict[str, Any]) -> None:
+        self.model = model
+        self.numeric = info.get("float_features", [])
+        self.sources = [feature["flat_feature_index"] for feature in self.numeric]
+        self.categorical = info.get("categorical_features", [])
+        # Splits are numbered through the borders, the one-hot values and the statistics' borders, in that order.
+        self.owners = [-1 for feature in self.numeric for _ in feature.get("borders") or []]
+        self.owners += [f["flat_feature_index"] for f in self.categorical for _ in f.get("values", [])]
+        for statistic in info.get("ctrs", []):
+            feature = self.categorical[statistic["elements"][0]["cat_feature_index"]]
+            self.owners += [feature["flat_feature_index"]] * len(statistic["borders"])
+        self.asked: dict[int, tuple[int, int, int]] = {}  # by split: its column, and a tree and bit that show it
+
+    def test(self, split: dict[str, Any], tree: int | None = None, bit: int = 0) -> tuple[int, float, bool]:
+        """A split's column, threshold, and whether a missing value goes left."""
+        if split["split_type"] == "FloatFeature":
+            at = split["float_feature_index"]
+            return at, float(np.float32(split["border"])), self.numeric[at]["nan_value_treatment"] != "AsTrue"
+        if tree is None:
+            raise UnreadableError("it splits categories in trees that are not symmetric")
+        if split["split_index"] not in self.asked:
+            self.asked[split["split_index"]] = (len(self.sources), tree, bit)
+            self.sources.append(self.owners[split["split_index"]])
+        return self.asked[split["split_index"]][0], 0.5, True
+
+    def prepare(self, table: Any) -> Floats:
+        frame = pd.DataFrame(table.toarray() if hasattr(table, "toarray") else table)
+        cells = np.empty((len(frame), len(self.sources)))
+        cells[:, : len(self.numeric)] = base.as_matrix(frame.iloc[:, self.sources[: len(self.numeric)]], np.float32)
+        if self.asked:
+            inputs = [feature["flat_feature_index"] for feature in self.categorical]
+            kinds = {at: pd.factorize(frame.iloc[:, at])[0] for at in inputs}
+            examples = {at: np.unique(kind, return_index=True)[1] for at, kind in kinds.items()}
+            shown = np.unique(np.concatenate(list(examples.values())))
+            named = frame.iloc[shown].set_axis(self.model.feature_names_, axis=1)
+            leaves = self.model.calc_leaf_indexes(catboost.Pool(named, cat_features=inputs), thread_count=1)
+            for column, tree, bit in self.asked.values():
+                at = self.sources[column]
+                cells[:, column] = (leaves[np.searchsorted(shown, examples[at]), tree] >> bit & 1)[kinds[at]]
+        return cells
+
+
+def _symmetric(tree: dict[str, Any], index: int, columns: _Columns) -> dict[str, Any]:
+    """As a heap. Split i sets bit i of the leaf's number, so the last split is the root's."""
+    tests = [columns.test(split, index, bit) for bit, split in enumerate(tree["splits"] or [])][::-1]
+    leaves = 2 ** len(tests)
+    by_node = np.repeat(np.array([*tests, (0, 0, 0)], dtype=float), 2 ** np.arange(len(tests) + 1), axis=0)
+    left = np.concatenate([2 * np.arange(leaves - 1) + 1, np.full(leaves, -1)])
+    values = np.reshape(tree["leaf_values"], (leaves, -1))
+    return _nodes(by_node, left, left + 1, np.concatenate([np.zeros_like(values[1:]), values]))
+
+
+def _nested(root: dict[str, Any], columns: _Columns) -> dict[str, Any]:
+    nodes, left = [root], []
+    for node in nodes:
+        left.append(len(nodes) if "split" in node else -1)
+        nodes += [node["left"], node["right"]] if "split" in node else []
+    tests = np.array([columns.test(node["split"]) if "split" in node else (0, 0, 0) for node in nodes], dtype=float)
+    blank = np.zeros(np.size(nodes[-1]["value"]))
+    return _nodes(tests, np.array(left), np.array(left) + 1, np.array([blank + node.get("value", 0) for node in nodes]))
+
+
+def _nodes(tests: Floats, left: Any, right: Any, values: Floats) -> dict[str, Any]:
+    column, threshold, missing_left = tests.T
+    return {
+        "column": column,
+        "threshold": threshold,
+        "missing_left": missing_left,
+        "left": left,
+        "right": right,
+        "value": values,
+    }

@@ -1,0 +1,164 @@
+"""Loads and reads LightGBM models."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import lightgbm
+import numpy as np
+import pandas as pd
+
+from reportgen.core.features import Categories, Floats
+from reportgen.core.problems import InputError, Problem
+from reportgen.core.scales import sigmoid
+from reportgen.models.options import ModelOptions
+from reportgen.models.source import Source
+from reportgen.models.structure import base
+from reportgen.models.structure.base import Link, Structure, UnreadableError
+
+# Smaller magnitudes count as zero.
+ZERO = float(np.float32(1e-35))
+# The bits of a node's decision_type.
+IS_CATEGORICAL, DEFAULT_LEFT, ZERO_IS_MISSING, NAN_IS_MISSING = 1, 2, 4, 8
+LOGISTIC = ("binary", "cross_entropy")
+LOGARITHMIC = ("poisson", "gamma", "tweedie")
+PLAIN = ("regression", "regression_l1", "huber", "fair", "quantile", "mape")
+
+
+class Booster(Source):
+    minds_integers = False
+    text_needs_dtype = True
+
+    def __init__(self, booster: Any) -> None:
+        self.booster = booster
+        self.description = "LightGBM model"
+        objective = _fields(booster.model_to_string(num_iteration=1).partition("\nTree=")[0]).get("objective", "custom")
+        objective = objective.split()[0]
+        if objective in LOGISTIC or objective.startswith("multiclass"):
+            self.classes = list(range(max(booster.num_model_per_iteration(), 2)))
+        elif objective in LOGARITHMIC + PLAIN:
+            self.is_regression = True
+        else:
+            cause = f"With the objective {objective}, the model gives neither a probability nor an amount."
+            raise InputError(Problem(cause, "Name a function that does, with model.python.", key="model"))
+        names, self.input_count = booster.feature_name(), booster.num_feature()
+        self.inputs = None if names[0] == "Column_0" else names
+
+    def outputs(self, frame: pd.DataFrame) -> Any:
+        predictions = self.booster.predict(frame)
+        return base.two_classes(predictions) if self.classes and predictions.ndim == 1 else predictions
+
+    def categories(self, names: Sequence[str]) -> dict[str, Categories]:
+        return categories(self.booster, names)
+
+    def structure(self, example: pd.DataFrame) -> Structure:
+        return read(self.booster)
+
+
+def load(path: Path, options: ModelOptions) -> Any:
+    text = path.read_text(encoding="utf-8")
+    # LightGBM ends the whole process on a file that breaks off.
+    if not text.startswith("tree\n") or "\nend of trees" not in text:
+        raise InputError(Problem(f"{path.name} is not a whole LightGBM model.", key="model.path"))
+    # The sizes are in bytes, and are wrong once an editor or git has changed the line endings.
+    return lightgbm.Booster(model_str=re.sub(r"\ntree_sizes=.*", "", text, count=1))
+
+
+def adopt(model: Any) -> Source | None:
+    return Booster(model) if isinstance(model, lightgbm.Booster) else None
+
+
+def categories(model: Any, names: Sequence[str]) -> dict[str, Categories]:
+    booster = _booster(model)
+    text = booster.model_to_string(num_iteration=1)
+    # The range of a numeric column is in brackets.
+    ranges = _fields(text.partition("\nTree=")[0])["feature_infos"].split()
+    declared = re.search(r"\[categorical_feature: ([\d,]+)\]", text)
+    columns = {at for at, info in enumerate(ranges) if info[0] != "[" and info != "none"}
+    columns |= set(map(int, declared[1].split(",") if declared else []))
+    stored = booster.pandas_categorical or []
+    # Names are stored for each pandas categorical in turn, and an ordered one is not among these columns.
+    if len(stored) != len(columns):
+        return {names[at]: Categories([]) for at in columns}
+    return {names[at]: Categories(list(levels), True) for at, levels in zip(sorted(columns), stored, strict=True)}
+
+
+def read(model: Any) -> Structure:
+    from reportgen.core.trees import Trees
+
+    booster = _booster(model)
+    head, *blocks = booster.model_to_string().partition("\nend of trees")[0].split("\nTree=")
+    parsed = [_tree(_fields(block)) for block in blocks]
+    sizes, margins = [len(tree["left"]) for tree in parsed], booster.num_model_per_iteration()
+    firsts = np.cumsum([0, *sizes]).tolist()
+    listed = {firsts[at] + node: codes for at, tree in enumerate(parsed) for node, codes in tree.pop("listed").items()}
+    nodes = {name: np.concatenate([tree[name] for tree in parsed]) for name in parsed[0]}
+    kind = nodes.pop("kind").astype(int)
+    is_categorical = kind & IS_CATEGORICAL > 0
+    # Where a node has no way for missing values, NaN is taken as zero. Among categories it goes right.
+    has_way = kind & (ZERO_IS_MISSING | NAN_IS_MISSING) > 0
+    missing_left = np.where(has_way, kind & DEFAULT_LEFT > 0, nodes["threshold"] >= 0) & ~is_categorical
+    trees = Trees.numbered_within(
+        sizes, np.arange(len(sizes)) % margins, missing_left=missing_left, categories=listed, **nodes
+    )
+    columns = np.arange(booster.num_feature())
+    truncated = np.isin(columns, trees.column[is_categorical])
+    zeros = np.where(np.isin(columns, trees.column[(kind & ZERO_IS_MISSING > 0) & ~is_categorical]), np.nan, 0)
+
+    def prepare(table: Any) -> Floats:
+        coded = [at for at, dtype in enumerate(getattr(table, "dtypes", [])) if isinstance(dtype, pd.CategoricalDtype)]
+        cells = base.as_matrix(table, levels=dict(zip(coded, booster.pandas_categorical or [], strict=False)))
+        cells[:, truncated] = np.trunc(cells[:, truncated])
+        return np.where(np.abs(cells) <= ZERO, zeros, cells)
+
+    # In rf mode the raw score is a sum, and the prediction comes from the mean.
+    rounds = len(sizes) // margins if "\naverage_output" in head else 1
+    link = _link(_fields(head).get("objective", "custom"), isinstance(model, lightgbm.LGBMRegressor))
+    return Structure(prepare, columns, trees, np.zeros(margins), lambda sums: link(sums / rounds))
+
+
+def _booster(model: Any) -> Any:
+    return model if isinstance(model, lightgbm.Booster) else model.booster_
+
+
+def _fields(text: str) -> dict[str, str]:
+    return dict(line.split("=", 1) for line in text.split("\n") if "=" in line)
+
+
+def _tree(fields: dict[str, str]) -> dict[str, Any]:
+    """Its splits and then its leaves, which LightGBM numbers apart."""
+    if fields.get("is_linear") == "1":
+        raise UnreadableError("its leaves hold linear models")
+
+    def numbers(name: str) -> Floats:
+        return np.array(fields.get(name, "").split(), dtype=float)
+
+    values, kinds, thresholds = numbers("leaf_value"), numbers("decision_type"), numbers("threshold")
+    splits, blank = len(values) - 1, np.zeros(len(values))
+
+    def children(name: str) -> Floats:
+        child = numbers(name)
+        return np.concatenate([np.where(child < 0, splits - 1 - child, child), blank - 1])
+
+    bounds, words = numbers("cat_boundaries").astype(int), numbers("cat_threshold")
+    sets = {node: int(thresholds[node]) for node in np.flatnonzero(kinds % 2).tolist()}
+    return {
+        "column": np.concatenate([numbers("split_feature"), blank]),
+        "threshold": np.concatenate([thresholds, blank]),
+        "kind": np.concatenate([kinds, blank]),
+        "left": children("left_child"),
+        "right": children("right_child"),
+        "value": np.concatenate([blank[1:], values]),
+        "listed": {node: base.set_bits(words[bounds[at] : bounds[at + 1]]) for node, at in sets.items()},
+    }
+
+
+def _link(objective: str, is_regressor: bool) -> Link:
+    name, *settings = objective.split()
+    slope = next((float(setting.partition(":")[2]) for setting in settings if setting.startswith("sigmoid:")), 1)
+    if name in LOGISTIC:
+        return (lambda sums: sigmoid(slope * sums[:, 0])) if is_regressor else lambda sums: base.logistic(slope * sums)
+    if name == "multiclassova":
+        return lambda sums: sigmoid(slope * sums)
+    return base.softmax if name == "multiclass" else base.exponential if name in LOGARITHMIC else base.identity

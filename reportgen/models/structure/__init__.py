@@ -1,0 +1,1 @@
+"""Reads a fitted model into its neutral form, and checks that against the model."""
