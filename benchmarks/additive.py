@@ -1,4 +1,4 @@
-"""Tree ensembles on their additive scale, through the Python API. Set-up counts, except for the warm single applicant."""
+"""Trees on their additive scale, through the Python API. Set-up counts, except for the warm single applicant."""
 
 from collections.abc import Iterator
 
@@ -72,4 +72,3 @@ def measure() -> Iterator[Row]:
         yield from (small(case, count) for count in (300, 1000))
         yield single(case)
     yield from (large(case, 100_000) for case in boosters)
-    yield large(cases.deep_forest(), 10_000)

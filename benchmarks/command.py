@@ -27,8 +27,8 @@ else:
 names, outputs = list(applicants), model.predict_proba(applicants)[:, 1].tolist()
 with open("peer.jsonl", "w") as lines:
     for number, (output, row, order) in enumerate(zip(outputs, values.tolist(), np.argsort(values)[:, :4].tolist())):
-        reasons = [names[at] for at in order]
-        print(json.dumps({"id": number, "output": output, "reasons": reasons, "values": dict(zip(names, row))}), file=lines)
+        record = {"id": number, "output": output, "reasons": [names[at] for at in order]}
+        print(json.dumps(record | {"values": dict(zip(names, row))}), file=lines)
 """
 
 

@@ -57,7 +57,7 @@ def compare(spec: Path, name: str) -> Iterator[Row]:
     prepared = prepare(spec)
     job = prepared.job
     records = job.records(prepared.applicants[:LETTERS])
-    writer = LetterWriter(job.writer, job.spec.lender, job.spec.name, datetime.date(2027, 1, 15))
+    writer = LetterWriter(job.writer, job.spec.lender, job.spec.name, datetime.date(2027, 1, 15), job.used)
     pages = [without_our_chart(writer.compose(record)) for record in records]
     ours, *peers = race(
         lambda: [render_letter(writer.compose(record), "pdf", "a4") for record in records],

@@ -9,10 +9,13 @@ import numpy as np
 from jinja2 import Environment, StrictUndefined
 
 from reportgen.core.assets import TEMPLATES
-from reportgen.core.features import Feature, Floats, fold
+from reportgen.core.features import ID_COLUMN, Feature, Floats, fold
+from reportgen.core.scales import ScoreOptions
 from reportgen.core.table_options import TableOptions
 from reportgen.data.reading import read_table
 from reportgen.data.synthetic import applications, past_loans
+from reportgen.decisions.cutoff import probability_cutoff
+from reportgen.decisions.options import DecisionOptions
 from reportgen.models.options import ModelOptions
 from reportgen.models.scorer import favourable_columns
 from reportgen.runner.model_files import open_model
@@ -20,7 +23,6 @@ from reportgen.runner.subject import input_names, read_features
 from reportgen.spec.schema import Spec
 from reportgen.wording.labels import label_from_name
 
-_ID_COLUMN = re.compile(r"(^|[ _-])(id|ref|reference)$")
 _NAME_COLUMN = re.compile(r"((full|applicant|customer)[ _-]?)?name")
 
 
@@ -43,7 +45,7 @@ class Draft:
         table = read_table(TableOptions(path=data), "--data", self.source.inputs or ())
         inputs = input_names(Spec(), self.source, table) if self.source.inputs else []
         spare = [name for name in table.columns if name not in (inputs)]
-        ids = [name for name in spare if _ID_COLUMN.search(fold(name)) and table.column(name).is_unique]
+        ids = [name for name in spare if ID_COLUMN.search(fold(name)) and table.column(name).is_unique]
         self.id = next(iter(ids), None)
         self.name = next((name for name in spare if _NAME_COLUMN.fullmatch(fold(name))), None)
         self.names = inputs or [name for name in spare if name not in (self.id, self.name)]
@@ -62,6 +64,8 @@ class Draft:
     def text(self, favourable: str | None, approve_at: float | None) -> str:
         if favourable is not None:
             favourable_columns(self.source, [favourable])
+        if approve_at is not None and not self.is_regression:
+            probability_cutoff(DecisionOptions(approve_at=approve_at), ScoreOptions())
         environment = Environment(undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True)
         environment.filters["yaml"] = _scalar
         template = environment.from_string((TEMPLATES / "starter/draft.yaml.j2").read_text(encoding="utf-8"))

@@ -10,9 +10,12 @@ import pandas as pd
 from reportgen.api.shap_result import ShapResult
 from reportgen.core.features import Floats
 from reportgen.core.problems import InputError, Problem, Problems
+from reportgen.core.table_options import TableOptions
 from reportgen.data.encoding import encode
+from reportgen.data.reading import read_table
 from reportgen.data.table import Table
 from reportgen.explainers.shapley.explainer import ShapleyExplainer
+from reportgen.models.function import Function
 from reportgen.models.loading import adopt
 from reportgen.runner.model_files import open_model
 from reportgen.runner.subject import Subject, check_names, input_names, read_features
@@ -46,10 +49,12 @@ class Explainer:
             groups={name: _as_group(group) for name, group in (groups or {}).items()},
             seed=seed,
         )
-        has_names = isinstance(background, pd.DataFrame)
+        has_names = isinstance(background, pd.DataFrame | str | Path)
         source = open_model(spec.model) if is_file else adopt(model, takes_arrays=not has_names)
         table = _as_table(background, "background", source.inputs)
         # In Python the background's columns are in the model's order, as they are when the model is called.
+        if isinstance(source, Function) and has_names:
+            source.columns = table.frame.columns
         if not source.inputs:
             spec = spec.model_copy(update={"model": spec.model.model_copy(update={"features": table.columns})})
         self._names = input_names(spec, source, table)
@@ -86,6 +91,8 @@ def _as_group(group: Any) -> Any:
 
 
 def _as_table(data: Any, key: str, names: Sequence[str] | None) -> Table:
+    if isinstance(data, str | Path):
+        return read_table(TableOptions(path=Path(data)), key, names or ())
     if isinstance(data, pd.Series | Mapping):
         data = pd.DataFrame([data])
     elif not isinstance(data, pd.DataFrame):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from reportgen.core.options import Options, Text
+from reportgen.core.options import Options, Text, Unit
 
 
 class FactorOptions(Options):
@@ -19,12 +19,14 @@ class FactorOptions(Options):
 class FeatureOptions(FactorOptions):
     kind: Literal["number", "category", "boolean"] | None = None
     """Default: inferred from the model and the background."""
-    unit: Text | None = None
+    unit: Unit | None = None
     """A currency code such as USD, percent, or a word such as years."""
     full_scale: float | None = Field(None, gt=0)
     """With unit: percent, the value that means 100%: 100, or 1 for fractions."""
     levels: dict[Text, Text] = Field(default_factory=dict)
     """Words for each category or code. A category listed here is accepted even if the background lacks it."""
+    unknown: Literal["hold", "allow"] = "hold"
+    """What becomes of an applicant whose category is not a known one."""
     statements: dict[Text, Text] = Field(default_factory=dict)
     """A whole clause for a category, such as {true: You own a car}."""
     special: dict[float, Text] = Field(default_factory=dict)

@@ -1,6 +1,8 @@
 """The model's inputs. Rows are float64 matrices: text is a code into its levels, and NaN is missing."""
 
 import math
+import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
@@ -22,6 +24,7 @@ Storage = Literal["number", "integer", "boolean", "text", "categorical"]
 # How a letter speaks of it. A few whole numbers are a "code" until the spec says that they are a count.
 Kind = Literal["number", "code", "category", "boolean"]
 
+ID_COLUMN = re.compile(r"(^|[ _-])(id|ref|reference)$")
 MISSING_SPELLINGS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"})
 TRUTH_SPELLINGS = {"true": True, "yes": True, "y": True, "1": True, "false": False, "no": False, "n": False, "0": False}
 
@@ -30,7 +33,7 @@ def fold(value: object) -> str:
     """A value's spelling without what spreadsheets and typists vary: case, spaces and a trailing .0."""
     if isinstance(value, float | np.floating) and float(value).is_integer():
         value = int(value)
-    return " ".join(str(value).split()).casefold()
+    return " ".join(unicodedata.normalize("NFC", str(value)).split()).casefold()
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,7 @@ class Feature:
             return cells.astype(np.int64) if are_whole(cells).all() else cells
         codes = np.nan_to_num(cells, nan=-1).astype(np.intp)
         if self.storage == "categorical":
-            listed = self.levels[: max(self.trained_levels, codes.max(initial=0) + 1)]
+            listed = self.levels[: max(self.trained_levels, int(codes.max(initial=0)) + 1)]
             return pd.Categorical.from_codes(codes, pd.Index(listed), validate=False)
         if self.storage == "boolean" and (codes >= 0).all():
             return codes.astype(bool)

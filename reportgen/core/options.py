@@ -1,5 +1,6 @@
 """Building blocks for the options that each part declares and the spec assembles."""
 
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -42,9 +43,24 @@ Text = Annotated[str, BeforeValidator(_as_text), WithJsonSchema(_SCALAR)]
 OneOrMore = Annotated[list[Text], as_list, WithJsonSchema({"anyOf": [_SCALAR, {"type": "array", "items": _SCALAR}]})]
 
 
+def _usual_spelling(unit: str) -> str:
+    from babel.numbers import is_currency
+
+    if any(unicodedata.category(character) == "Sc" for character in unit):
+        raise ValueError("Write a currency as its code, such as USD, EUR or GBP.")
+    if unit.lower() in ("%", "percent", "percentage", "per cent"):
+        return "percent"
+    return unit.upper() if is_currency(unit.upper()) else unit
+
+
+Unit = Annotated[str, AfterValidator(_usual_spelling)]
+
+
 def require_file(path: Path, key: str) -> None:
     if path.is_file():
         return
+    if path.is_dir():
+        raise InputError(Problem(f"{path} is a folder, where a file is needed.", key=key))
     neighbours = sorted(file.name for file in path.parent.glob(f"*{path.suffix}") if file.is_file())
     remedy = suggest(path.name, neighbours) or "Paths are relative to the spec file."
     raise InputError(Problem(f"There is no file {path}.", remedy, key=key))

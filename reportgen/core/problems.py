@@ -94,5 +94,5 @@ def blaming(cause: str, remedy: str = "", *, key: str = "", file: str = "") -> I
         yield
     except InputError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(Problem(f"{cause} {summarise(error)}", remedy, key=key, file=file)) from error

@@ -5,11 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from reportgen.core.features import Feature, Floats, fold
 from reportgen.core.problems import Problem
 from reportgen.core.record import Recipient
 from reportgen.data.encoding import encode
 from reportgen.data.options import ApplicantsOptions
+from reportgen.data.suspects import suspects
 from reportgen.data.table import Table
 
 LONGEST_LINE = 200
@@ -35,12 +38,17 @@ class Batch:
         return Batch(self.ids[part], self.recipients and self.recipients[part], self.rows[part], problems)
 
 
-def read_applicants(table: Table, features: Sequence[Feature], options: ApplicantsOptions) -> Batch:
+def read_applicants(table: Table, features: Sequence[Feature], background: Floats, options: ApplicantsOptions) -> Batch:
     encoded = encode(table, features, learn=False)
     problems = dict(encoded.problems)
 
     def hold(position: int, column: str, cause: str, remedy: str = "") -> None:
         problems.setdefault(position, table.problem(position, column, cause, remedy))
+
+    for feature, cells, known in zip(features, encoded.rows.T, background.T, strict=True):
+        for are_suspect, cause, remedy in suspects(feature, cells, known, table.is_workbook):
+            for position in np.flatnonzero(are_suspect).tolist():
+                hold(position, feature.name, f"{feature.value(cells[position])} {cause}.", remedy)
 
     def lines(column: str) -> list[str]:
         texts = [" ".join(_UNPRINTABLE.sub(" ", text).split()) for text in table.texts(column)]

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from reportgen.core.features import MISSING_SPELLINGS, TRUTH_SPELLINGS, Feature, Floats, fold
 from reportgen.core.problems import InputError, Problem, suggest
-from reportgen.data.numbers import decimal_mark, is_blank, readings
+from reportgen.data.numbers import decimal_mark, fits_currency, is_blank, readings
 from reportgen.data.table import Table
 
 MOST_PROBLEMS_SHOWN = 10
@@ -138,6 +138,8 @@ class _Encoder:
         if len(found) == 1 and self.decimal and self.decimal not in found:
             cause = f"{text!r} does not use the file's decimal mark, {self.decimal!r}."
             raise BadCellError(cause, f"Correct it, or set {setting}.")
+        if not fits_currency(text, feature.options.unit):
+            raise BadCellError(f"{text!r} is not in {feature.options.unit}.", "Convert it.")
         number = found[self.decimal or next(iter(found))]
         if "%" not in text:
             return number
@@ -161,7 +163,7 @@ class _Encoder:
                 return codes[0]
             if is_typed_in and fold(cell) in MISSING_SPELLINGS | feature.missing_spellings:
                 return np.nan
-            if not self.learn:
+            if not self.learn and feature.options.unknown == "hold":
                 hint = suggest(str(cell), map(str, feature.levels))
                 remedy = f"{hint} If the model knows it, list it under features.{feature.name}.levels."
                 raise BadCellError(f"{_quoted(str(cell))} is not a known category.", remedy)

@@ -19,9 +19,10 @@ from reportgen.core.features import (
     are_whole,
     fold,
 )
-from reportgen.core.problems import Problem, Problems
+from reportgen.core.problems import Problem, Problems, suggest
 from reportgen.data.encoding import encode
 from reportgen.data.numbers import is_blank, readings
+from reportgen.data.suspects import is_run_of_nines
 from reportgen.data.table import Table
 
 FEW_VALUES = 20
@@ -104,7 +105,9 @@ def _text_storage(column: "pd.Series[Any]", options: FeatureOptions, known: Sequ
 
 
 def _written_levels(column: "pd.Series[Any]", options: FeatureOptions) -> list[str]:
-    written = sorted({cell.strip() for cell in column.unique()})
+    # Of spellings that differ only in case, the commonest stands for all. Single letters may be different codes.
+    spellings = column.str.strip().value_counts().index.tolist()[::-1]
+    written = sorted({fold(cell) if len(cell) > 1 else cell: cell for cell in spellings}.values())
     levels = [cell for cell in written if fold(cell) not in MISSING_SPELLINGS]
     declared = {fold(level) for level in options.levels}
     # Among codes such as EU and APAC, NA is a place.
@@ -125,7 +128,7 @@ def _refine(feature: Feature, cells: Floats, is_text: bool) -> None:
             feature.kind = _number_kind(present[~np.isin(present, list(feature.special))], options)
     elif feature.storage != "boolean":
         seen = {fold(level) for level in feature.levels}
-        declared = [*options.levels, *options.statements, *(["0", "1"] if _is_flag(feature) else [])]
+        declared = [*options.levels, *(["0", "1"] if _is_flag(feature) else [])]
         feature.levels += [_as_level(feature, text) for text in declared if not _is_spelling_of(text, seen, feature)]
         if not options.kind and seen and seen <= {"yes", "no", "y", "n", "true", "false"}:
             feature.kind = "boolean"
@@ -163,7 +166,7 @@ def _sentinel(amounts: Floats) -> float | None:
         return None
     by_size = np.argsort(np.abs(distinct))
     outermost, next_in = distinct[by_size[-1]], distinct[by_size[-2]]
-    is_nines = re.fullmatch(r"-?9{3,}\.0", str(outermost)) and abs(outermost) > 2 * abs(next_in)
+    is_nines = is_run_of_nines(outermost) and abs(outermost) > 2 * abs(next_in)
     return float(outermost) if is_nines and counts[by_size[-1]] >= 3 else None
 
 
@@ -176,6 +179,13 @@ def _check(feature: Feature, cells: Floats) -> list[Problem]:
         values = feature.levels if feature.is_coded else map(feature.value, np.unique(amounts).tolist())
         if odd := [value for value in values if fold(value) not in TRUTH_SPELLINGS]:
             return [Problem(f"The column holds {odd[0]!r}, which is neither true nor false.", key=f"{key}.kind")]
+    if options.statements and feature.kind != "boolean":
+        spellings = [fold(level) for level in feature.levels or np.unique(amounts).tolist()]
+        if odd := [level for level in options.statements if fold(level) not in spellings]:
+            remedy = f"{suggest(odd[0], spellings)} A category that the background lacks goes under `levels` too."
+            return [Problem("The column has no such value.", remedy, key=f"{key}.statements.{odd[0]}")]
+    elif odd := [level for level in options.statements if fold(level) not in TRUTH_SPELLINGS]:
+        return [Problem("The column has no such value.", "Write true or false.", key=f"{key}.statements.{odd[0]}")]
     if options.unit == "percent" and not options.full_scale and amounts.any():
         usual = float(np.median(np.abs(amounts[amounts != 0])))
         if usual < 1:

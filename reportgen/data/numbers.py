@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from babel.numbers import get_currency_symbol, is_currency
+
 from reportgen.core.features import MISSING_SPELLINGS
 
 BLANKS = MISSING_SPELLINGS | {"none", "-", "–", "."}
@@ -37,6 +39,16 @@ def readings(text: str) -> dict[str, float]:
     bare = _bare(text)
     found = {mark: float(bare.translate(_TO_PLAIN[mark])) for mark in ".," if _PATTERNS[mark].fullmatch(bare)}
     return {mark: number for mark, number in found.items() if abs(number) != float("inf")}
+
+
+def fits_currency(text: str, unit: str | None) -> bool:
+    """Whether any currency sign in the text is the unit's."""
+    signs = {character for character in text if unicodedata.category(character) == "Sc"}
+    if not signs or not unit or not is_currency(unit):
+        return True
+    # A currency that English writes by its code may have any sign at home.
+    symbol = get_currency_symbol(unit, "en")
+    return "€" not in signs if symbol == unit else signs <= set(symbol)
 
 
 def decimal_mark(texts: Iterable[str]) -> str | None:

@@ -22,6 +22,8 @@ WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 PARQUET = {".parquet", ".pq"}
 SEPARATORS = ",;\t|"
 ROWS_ABOVE_HEADER = 30
+# What an expected name counts for in the search for the header, where any other word counts 1.
+NAMED = 10_000
 
 
 def read_table(options: TableOptions, key: str, expected: Collection[str] = ()) -> Table:
@@ -29,14 +31,15 @@ def read_table(options: TableOptions, key: str, expected: Collection[str] = ()) 
     path = options.path
     if path is None:
         raise InputError(Problem("No file is named.", f"Add `path` under {key}.", key=key))
-    key = f"{key}.path"
+    key = key if key.startswith("--") else f"{key}.path"
     require_file(path, key)
     with blaming(f"{path.name} cannot be read.", key=key):
         if path.suffix.lower() in PARQUET:
             frame = pd.read_parquet(path, dtype_backend="numpy_nullable")
             table = Table.of(frame.reset_index() if any(frame.index.names) else frame, path.name, key)
         elif path.suffix.lower() in WORKBOOKS:
-            table = _tabulate(_sheet_rows(path, options.sheet, key), path.name, key, expected)
+            rows = _sheet_rows(path, options.sheet, key, expected)
+            table = replace(_tabulate(rows, path.name, key, expected), is_workbook=True)
         else:
             table = _read_text(path, options.encoding, key, expected)
     if not len(table):
@@ -44,17 +47,24 @@ def read_table(options: TableOptions, key: str, expected: Collection[str] = ()) 
     return replace(table, decimal=options.decimal or table.decimal)
 
 
-def _sheet_rows(path: Path, sheet: str | None, key: str) -> list[list[str]]:
+def _sheet_rows(path: Path, sheet: str | None, key: str, expected: Collection[str]) -> list[list[str]]:
     with CalamineWorkbook.from_path(path) as workbook:
         sheets = {name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names}
-    filled = [name for name, cells in sheets.items() if cells.height]
-    sheet_key = key.replace(".path", ".sheet")
-    if sheet is None and len(filled) > 1:
-        raise InputError(Problem(f"{path.name} has several sheets.", suggest("", filled), key=sheet_key))
+
+    def cells(name: str, most: int | None = None) -> list[list[str]]:
+        rows = sheets[name].to_python(skip_empty_area=False, nrows=most, preserve_errors=True)
+        return [[cell_text(cell) for cell in row] for row in rows]
+
+    filled = [name for name in sheets if sheets[name].height]
+    named = [
+        name for name in filled if any(_header_fit(row, expected) >= NAMED for row in cells(name, ROWS_ABOVE_HEADER))
+    ]
+    choices, sheet_key = named or filled, key.replace(".path", ".sheet")
+    if sheet is None and len(choices) > 1:
+        raise InputError(Problem(f"{path.name} has several sheets.", suggest("", choices), key=sheet_key))
     if sheet is not None and sheet not in sheets:
         raise InputError(Problem(f"{path.name} has no sheet {sheet!r}.", suggest(sheet, sheets), key=sheet_key))
-    rows = sheets[sheet or filled[0]].to_python(skip_empty_area=False) if filled else []
-    return [[cell_text(cell) for cell in row] for row in rows]
+    return cells(sheet or choices[0]) if filled else []
 
 
 def _read_text(path: Path, encoding: str | None, key: str, expected: Collection[str]) -> Table:
@@ -72,22 +82,31 @@ def _read_text(path: Path, encoding: str | None, key: str, expected: Collection[
 
     separator = max(SEPARATORS, key=header_width)
     lines.seek(0)
-    rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-    if any(cell.count("\n") and cell.count(separator) >= len(row) for row in rows[-1:] for cell in row):
-        cause = f"A quotation mark opens in row {len(rows)} and never closes, so later rows would be lost."
-        raise InputError(Problem(cause, file=path.name))
-    return replace(_tabulate(rows, path.name, key, expected), likely_decimal=None if separator == ";" else ".")
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows = list(reader)
+    if reader.line_num > len(rows):
+        _check_quotes(rows, separator, path.name)
+    return replace(_tabulate(rows, path.name, key, expected), likely_decimal="." if separator == "," else None)
+
+
+def _check_quotes(rows: Sequence[Sequence[str]], separator: str, name: str) -> None:
+    """A stray quotation mark swallows the rows after it, which shows as a cell with a whole row in it."""
+    separators = max(1, int(np.median([len(row) for row in rows if row])) - 1)
+    for number, row in enumerate(rows, start=1):
+        if any(cell.count(separator) >= separators for cell in row if "\n" in cell or "\r" in cell):
+            cause = "A quotation mark opens here and runs on into later rows, which would be lost."
+            raise InputError(Problem(cause, "Close it or remove it.", file=name, row=number))
 
 
 def _header_fit(row: Sequence[str], expected: Collection[str]) -> int:
     """Expected names count for most, and then any cell that could be a name."""
     names = {fold(cell) for cell in row if any(character.isalpha() for character in cell)}
-    return 10_000 * len({fold(cell) for cell in row} & {fold(name) for name in expected}) + len(names)
+    return NAMED * len({fold(cell) for cell in row} & {fold(name) for name in expected}) + len(names)
 
 
 def _find_header(rows: Sequence[Sequence[str]], expected: Collection[str]) -> int:
     fits = [_header_fit(row, expected) for row in rows[:ROWS_ABOVE_HEADER]]
-    if max(fits) >= 10_000:
+    if max(fits) >= NAMED:
         return fits.index(max(fits))
     # With no names to go by, it is the last full row of names before the data starts.
     widths = [sum(bool(cell.strip()) for cell in row) for row in rows[:ROWS_ABOVE_HEADER]]

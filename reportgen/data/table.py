@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from python_calamine import CellError
 
 from reportgen.core.features import Integers, fold
 from reportgen.core.problems import InputError, Problem, suggest
@@ -19,6 +20,7 @@ class Table:
     frame: pd.DataFrame
     row_numbers: Integers  # as a spreadsheet shows them
     is_text: bool = False
+    is_workbook: bool = False
     # The decimal mark, where the spec or the kind of file settles it.
     decimal: str | None = None
     # The mark to assume in a number such as 1.234 when no other number in the file settles it.
@@ -80,6 +82,8 @@ class Table:
 def cell_text(cell: Any) -> str:
     if isinstance(cell, str):
         return cell
+    if isinstance(cell, CellError):
+        return cell.value
     if pd.isna(cell) is True:
         return ""
     return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)

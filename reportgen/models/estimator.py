@@ -56,10 +56,16 @@ class Estimator(Source):
     def categories(self, names: Sequence[str]) -> dict[str, Categories]:
         known: dict[str, Categories] = {}
         for step, seen in _first_steps(self.estimator, list(names)):
-            for name, found in _categories(step, seen).items():
+            # An imputer before it may have dropped or added columns.
+            is_aligned = getattr(step, "n_features_in_", None) in (None, 0, len(seen))
+            for name, found in (_categories(step, seen) if is_aligned else {}).items():
                 earlier = known.get(name, found).levels
                 known[name] = Categories(list(dict.fromkeys([*earlier, *found.levels])), found.needs_dtype)
         return known
+
+    def ignored(self, names: Sequence[str]) -> set[str]:
+        kept = {name for step, seen in _first_steps(self.estimator, list(names)) if step != "drop" for name in seen}
+        return set(names) - kept
 
     def structure(self, example: pd.DataFrame) -> Structure:
         inner = read_structure(self.estimator, self._as_trained(example))
@@ -87,7 +93,7 @@ def _first_steps(step: Any, columns: list[Any]) -> Iterator[tuple[Any, list[Any]
     elif wrapped := _wrapped(step):
         for inner in wrapped:
             yield from _first_steps(inner, columns)
-    elif getattr(step, "n_features_in_", None) in (None, 0, len(columns)):
+    else:
         yield step, columns
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import skops.io
 from sklearn.compose import ColumnTransformer
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
@@ -12,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
-from reportgen.core.features import Feature, Floats, to_frame
+from reportgen.core.features import ID_COLUMN, Feature, Floats, fold, to_frame
 from reportgen.core.problems import InputError, Problem, blaming, suggest
 from reportgen.models.estimator import Estimator
 from reportgen.models.options import FitOptions
@@ -31,10 +32,17 @@ def fit(options: FitOptions, features: Sequence[Feature], rows: Floats, labels: 
     if not 2 <= (count := len(set(labels))) <= MOST_CLASSES:
         cause = f"The target has {count:,} different values, and a classifier needs 2 to {MOST_CLASSES}."
         raise InputError(Problem(cause, key="model.fit.target"))
-    for feature in features:
-        if feature.is_coded and len(feature.levels) > max(50, len(rows) / 2):
+    for feature, cells in zip(features, rows.T, strict=True):
+        is_numbering = ID_COLUMN.search(fold(feature.name)) and len(np.unique(cells)) == len(cells)
+        if is_numbering or (feature.is_coded and len(feature.levels) > max(50, len(rows) / 2)):
             cause = f"Column {feature.name!r} differs in most rows, like an id or a name."
-            raise InputError(Problem(cause, "List the real inputs under model.features.", key="model.fit.data"))
+            raise InputError(
+                Problem(
+                    cause,
+                    "Name it as applicants.id, or list the real inputs under model.features.",
+                    key="model.fit.data",
+                )
+            )
     kind, defaults = ESTIMATORS[options.estimator]
     classifier = kind(random_state=seed, **defaults)
     for name in options.params.keys() - (valid := classifier.get_params()).keys():

@@ -18,6 +18,8 @@ KEY = "model.python"
 
 class Function(Source):
     is_regression = None
+    # The labels of the caller's own DataFrame, which need not be text.
+    columns: Any = None
 
     def __init__(self, function: Callable[[Any], Any], takes_arrays: bool = False) -> None:
         self.function = function
@@ -25,6 +27,8 @@ class Function(Source):
         self.description = f"Python function {getattr(function, '__name__', type(function).__name__)}"
 
     def outputs(self, frame: pd.DataFrame) -> Any:
+        if self.columns is not None:
+            frame = frame.set_axis(self.columns, axis=1)
         # A copy, since the function is free to change what it is given.
         return self.function(frame.to_numpy(copy=True) if self.takes_arrays else frame.copy())
 

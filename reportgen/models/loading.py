@@ -55,6 +55,8 @@ def adopt(model: Any, takes_arrays: bool = False) -> Source:
 
 def check_file(path: Path, options: ModelOptions) -> None:
     require_file(path, "model.path")
+    if not path.stat().st_size:
+        raise InputError(Problem(f"{path.name} is empty.", key="model.path"))
     if options.sha256 and options.sha256.lower() != (actual := file_hash(path)):
         cause = f"{path.name} is not the file that the spec pins: its SHA-256 is {actual}."
         raise InputError(Problem(cause, "Restore the file, or pin the new one if you trust it.", key="model.sha256"))

@@ -3,7 +3,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from reportgen.core.options import OneOrMore, Options, SpecPath, Text
+from reportgen.core.options import OneOrMore, Options, SpecPath, Text, Unit
 from reportgen.core.scales import ScoreOptions
 from reportgen.core.table_options import TableOptions
 
@@ -47,7 +47,7 @@ class ModelOptions(Options):
     """The class, or classes, that mean approval. Never guessed."""
     outcome: Text | None = None
     """What letters call the output, such as "chance of repaying" or "premium". Default: approval score."""
-    unit: Text | None = None
+    unit: Unit | None = None
     """A regression's unit: a currency code, percent, or a word."""
     better: Literal["lower", "higher"] | None = None
     """Which way a regression's prediction is favourable to the applicant."""

@@ -45,7 +45,7 @@ def load_skops(path: Path, options: ModelOptions) -> Any:
 def load_pickle(path: Path, options: ModelOptions) -> Any:
     if not options.sha256:
         cause = f"{path.name} is a pickle, which runs code as it loads."
-        remedy = f"If you trust this exact file, add this line under model: `sha256: {file_hash(path)}`"
+        remedy = f"If you trust this file, add under model: `sha256: {file_hash(path)}` (for init, --sha256)."
         raise InputError(Problem(cause, remedy, key="model.path"))
     with _same_version(path):
         return joblib.load(path)

@@ -32,6 +32,10 @@ def is_regression(source: Source, options: ModelOptions) -> bool:
 def favourable_columns(source: Source, favourable: Sequence[str] | None) -> list[int] | None:
     """None for a model with one output."""
     if source.classes is None:
+        if any(fold(name) in ("0", "false") for name in favourable or []):
+            cause = "This model has one output, which is always taken as P(favourable)."
+            remedy = "If it returns the chance of the other class, return 1 minus that. Then remove this key."
+            raise InputError(Problem(cause, remedy, key="model.favourable"))
         return None
     key, names = "model.favourable", [str(name) for name in source.classes]
     if not favourable:
@@ -95,7 +99,7 @@ class Scorer:
         try:
             answers = [np.asarray(function(self._frame(rows[group])), dtype=np.float64) for group in groups]
             return answers[0] if len(groups) == 1 else np.concatenate(answers)[np.argsort(np.concatenate(groups))]
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise ModelError(Problem(f"The model raised {summarise(error)}")) from error
 
     def _frame(self, rows: Floats) -> pd.DataFrame:

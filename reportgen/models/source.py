@@ -34,6 +34,10 @@ class Source(ABC):
         """The inputs that it takes as categories, as far as that can be read."""
         return {}
 
+    def ignored(self, names: Sequence[str]) -> set[str]:
+        """The inputs that it takes and then drops."""
+        return set()
+
     def structure(self, example: pd.DataFrame) -> Structure:
         """Its trees or weights, given a row such as it is called with. Raises UnreadableError."""
         raise UnreadableError(f"there is no reader for this {self.description}")

@@ -57,7 +57,7 @@ def chunk_size(job: Job) -> int:
 class ChunkWorker:
     def __init__(self, job: Job, date: datetime.date) -> None:
         self.job = job
-        self.letters = LetterWriter(job.writer, job.spec.lender, job.spec.name, date)
+        self.letters = LetterWriter(job.writer, job.spec.lender, job.spec.name, date, job.used)
 
     def __call__(self, chunk: Chunk) -> Finished:
         records, tally = self.job.records(chunk.applicants), Tally()

@@ -32,6 +32,8 @@ class RunFolder:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
+        if self.path.is_file():
+            raise self._refusal("This is a file, where a folder is needed.", "Choose another name.")
         try:
             self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
             with FileLock(self.path / _LOCK, timeout=0, mode=0o600):
@@ -59,7 +61,7 @@ class RunFolder:
         return None
 
     def refuse_other_run(self) -> InputError:
-        cause = "The folder holds a run of another spec, model, data or version."
+        cause = "The folder holds a run of another spec, model, data or version, or of more applicants."
         return self._refusal(cause, "Choose another folder, or replace that run with --overwrite.")
 
     def is_intact(self, manifest: dict[str, Any]) -> bool:

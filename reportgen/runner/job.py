@@ -37,6 +37,8 @@ class Job:
             for name, rows in groups.items()
         }
         self.writer = subject.reason_writer(self.scale, cutoff, groups)
+        ignored = subject.model.source.ignored([feature.name for feature in subject.features])
+        self.used = [at for at, feature in enumerate(subject.features) if feature.name not in ignored]
         self.most_reasons = (spec.reports.letter or LetterOptions()).max_reasons
 
     def is_due_a_letter(self, decision: Decision | None) -> bool:

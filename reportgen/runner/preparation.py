@@ -74,7 +74,7 @@ class _Loader:
         applicants = self._table("applicants", spec.applicants, [*self.names, *personal_columns(spec)])
         cutoff = self._check_options()
         rows = self._background_rows(background)
-        batch = self._applicants(applicants)
+        batch = self._applicants(applicants, rows)
         if self.source is None or self.features is None or rows is None:
             return None
         with problems.gathering():
@@ -111,8 +111,8 @@ class _Loader:
         with self.problems.gathering():
             if key not in self.live.tables:
                 return read_table(options, key, expected)
-            if self.live.tables[key].empty:
-                raise InputError(Problem("The DataFrame is empty.", key=key))
+            if not isinstance(self.live.tables[key], pd.DataFrame) or self.live.tables[key].empty:
+                raise InputError(Problem("Expected a DataFrame with rows.", "A file is named in the spec.", key=key))
             return Table.of(self.live.tables[key], f"the {key}", key)
         return None
 
@@ -144,11 +144,13 @@ class _Loader:
             return encode(table, self.features, learn=True).whole()
         return None
 
-    def _applicants(self, table: Table | None) -> Batch | None:
+    def _applicants(self, table: Table | None, background: Floats | None) -> Batch | None:
         if table is None:
             return None
         missing = table.check_columns(self.names, "the model needs")
         for key, columns in self.spec.applicants.columns.items():
             missing += table.check_columns(columns, f"holds the {key}", f"applicants.{key}")
         self.problems.extend(missing)
-        return None if missing or self.features is None else read_applicants(table, self.features, self.spec.applicants)
+        if missing or self.features is None or background is None:
+            return None
+        return read_applicants(table, self.features, background, self.spec.applicants)

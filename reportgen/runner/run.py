@@ -10,6 +10,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from reportgen.core.hashing import file_hash
+from reportgen.core.problems import InputError, Problem
 from reportgen.core.record import Record
 from reportgen.render.html import render_html
 from reportgen.runner.chunks import Chunk, ChunkWorker, Tally, chunk_size
@@ -64,13 +65,21 @@ def execute(
     overwrite: bool = False,
     progress: Progress | None = None,
 ) -> Run:
+    for name, number in {"first": first, "workers": workers}.items():
+        if number is not None and number < 1:
+            raise InputError(Problem(f"{name} must be at least 1, but got {number}."))
     prepared = prepare(spec, live)
+    identity = {
+        "format_version": FORMAT_VERSION,
+        "inputs": describe_inputs(prepared, live),
+        "versions": library_versions(),
+    }
     if first:
         prepared = Prepared(prepared.job, prepared.applicants[:first])
     folder = RunFolder(out)
     # One thread here as in a worker, since the number of threads can change a sum's last bits.
     with folder.locked(), threadpool_limits(1):
-        manifest = _open(folder, prepared, live, overwrite)
+        manifest = _open(folder, prepared, identity, overwrite)
         if not folder.is_intact(manifest):
             chunks = _cut(prepared)
             worker = ChunkWorker(prepared.job, datetime.date.fromisoformat(manifest["date"]))
@@ -95,27 +104,25 @@ def _cut(prepared: Prepared) -> list[Chunk]:
     return [Chunk(number, batch[part], stems[part]) for number, part in enumerate(parts)]
 
 
-def _open(folder: RunFolder, prepared: Prepared, live: Live, overwrite: bool) -> dict[str, Any]:
+def _open(folder: RunFolder, prepared: Prepared, identity: dict[str, Any], overwrite: bool) -> dict[str, Any]:
     """The manifest of the run to resume, or of a new one."""
     spec = prepared.job.spec
-    identity: dict[str, Any] = {
-        "format_version": FORMAT_VERSION,
-        "inputs": describe_inputs(prepared, live),
-        "versions": library_versions(),
-    }
     if earlier := folder.earlier_manifest():
-        if overwrite:
-            folder.clear(earlier)
-        elif all(earlier.get(key) == value for key, value in identity.items()):
-            return earlier
-        else:
+        is_same = all(earlier.get(key) == value for key, value in identity.items())
+        shortfall = len(prepared.applicants) - earlier.get("applicants", 0)
+        if not overwrite and (not is_same or shortfall < 0):
             raise folder.refuse_other_run()
+        if not overwrite and not shortfall:
+            return earlier
+        # A trial on the first few applicants gives way to a longer run of the same inputs.
+        folder.clear(earlier)
     manifest = {
         "generator": "reportgen",
         "status": "unfinished",
         "name": spec.name,
         "date": (spec.date or datetime.date.today()).isoformat(),
         "seed": spec.seed,
+        "applicants": len(prepared.applicants),
         "model": prepared.job.subject.model.source.description,
         **identity,
         "outputs": {FITTED_MODEL: ""} if "training_data" in identity["inputs"] else {},

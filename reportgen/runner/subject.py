@@ -8,7 +8,7 @@ import numpy as np
 
 from reportgen.core.comparison import Comparison, GroupName, spread
 from reportgen.core.factors import Factor, check_groups, make_factors
-from reportgen.core.features import Feature, Floats
+from reportgen.core.features import Feature, Floats, fold
 from reportgen.core.problems import InputError, ModelError, Problem, Problems, suggest
 from reportgen.core.scales import Scale, ScaleName
 from reportgen.data.applicants import other_columns
@@ -97,7 +97,10 @@ def input_names(spec: Spec, source: Source, background: Table | None) -> list[st
     if source.input_count:
         cause = f"The model stores no names for its {source.input_count} inputs, and their order is never guessed."
         raise InputError(Problem(cause, "List them, in order, under model.features.", key="model"))
-    return other_columns(background, personal_columns(spec)) if background is not None else []
+    # A function cannot say how it spells its inputs, so where the spec does, that counts.
+    spelled = {fold(name): name for name in spec.features}
+    columns = other_columns(background, personal_columns(spec)) if background is not None else []
+    return [name if name in spec.features else spelled.get(fold(name), name) for name in columns]
 
 
 def _as_in_the_data(inputs: list[str], table: Table | None) -> list[str]:

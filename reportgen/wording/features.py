@@ -1,6 +1,7 @@
 """Puts one feature's values into words, beside what is typical."""
 
 import math
+import re
 from dataclasses import dataclass
 
 from reportgen.core.comparison import Typical
@@ -22,7 +23,7 @@ class Fact:
 
 def subject(language: Language, name: str, options: FactorOptions) -> dict[str, str]:
     """A factor's label, and the words that must agree with it."""
-    label = options.label or label_from_name(name)
+    label = re.sub(r"(?i)^your ", "", options.label or label_from_name(name))
     plural = is_plural(label) if options.plural is None else options.plural
     return {"label": label, **language.content["agreement"]["plural" if plural else "singular"]}
 
@@ -63,7 +64,7 @@ class FeatureWords:
         if self.feature.kind == "boolean":
             return self.language.say(f"values.{spelling}")
         if self.feature.is_coded or not isinstance(value, int | float):
-            return " ".join(str(value).replace("_", " ").split())
+            return " ".join(str(value).removesuffix(" 00:00:00").replace("_", " ").split())
         number = value * self.multiplier
         decimals = decimals_in(number, max(self.decimals + 1, 2, decimals_for(abs(number) / 2)))
         return self.amounts.amount(number, 2 if self.amounts.is_money and decimals == 1 else decimals)
@@ -89,6 +90,8 @@ class FeatureWords:
         share = typical.shares.get(cell, 0)
         words = {"value": self.value(value), "share": self.shares.of(share)}
         kind: str = "special" if cell in feature.special else feature.kind
+        if kind == "special" and not feature.special[cell]:
+            kind = "unexplained_code"
         if statement := self.statements.get(self._spelling(value)):
             kind, words["statement"] = "statement", statement
         return Fact(kind, tuple(words.items()), is_unshared=share == 0)
@@ -99,10 +102,18 @@ class FeatureWords:
         # From the two figures as the letter prints them, so that the reader's subtraction agrees.
         mean = round(typical.mean * self.multiplier, self.decimals)
         gap = round(cell * self.multiplier, self.decimals) - mean
-        if abs(gap) <= min(0.05 * typical.spread * self.multiplier, 0.02 * abs(mean)):
+        is_count = self.feature.storage == "integer" and self.multiplier == 1
+        # No whole number is nearer to an average of 40.4 than 40.
+        if abs(gap) <= min(max(0.05 * typical.spread * self.multiplier, 0.5 * is_count), 0.02 * abs(mean)):
             return Fact("about", (("value", self.value(cell)),))
         side = "above" if gap > 0 else "below"
         # Nobody has 1.1 children more than anyone else.
-        if self.feature.storage == "integer" and self.decimals and self.multiplier == 1:
+        if is_count and self.decimals:
             return Fact(f"count_{side}", (("value", self.value(cell)), ("typical", self.typical(typical))))
-        return Fact(side, (("gap", self.amounts.difference(abs(gap), self.decimals)),))
+        difference = ("gap", self.amounts.difference(abs(gap), self.decimals))
+        # Without a unit, a gap means little unless the value stands beside it.
+        return (
+            Fact(side, (difference,))
+            if self.amounts.unit
+            else Fact(f"bare_{side}", (difference, ("value", self.value(cell))))
+        )

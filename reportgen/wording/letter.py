@@ -16,13 +16,17 @@ from reportgen.wording.waterfall import waterfall
 
 
 class LetterWriter:
-    def __init__(self, reasons: ReasonWriter, lender: LenderOptions, product: str | None, date: datetime.date) -> None:
+    def __init__(
+        self, reasons: ReasonWriter, lender: LenderOptions, product: str | None, date: datetime.date, used: list[int]
+    ) -> None:
+        """`used` are the features that the model does not drop."""
         self.reasons = reasons
         self.language = reasons.language
         self.outcome = reasons.outcome
         self.lender = lender
         self.product = product
         self.date = date
+        self.used = used
 
     def compose(self, record: Record) -> dict[str, Any]:
         say, outcome = self.language.say, self.outcome
@@ -96,7 +100,7 @@ class LetterWriter:
                 "yours": words.value(record["inputs"][words.feature.name]),
                 "typical": words.typical(usual),
             }
-            for words, usual in zip(self.reasons.features, typical, strict=True)
+            for words, usual in ((self.reasons.features[at], typical[at]) for at in self.used)
         ]
 
     def _sampling_error(self, record: Record) -> str:

@@ -1,9 +1,11 @@
 """How the model's output is spoken of. Printed figures are whole numbers of ticks, so they add up exactly."""
 
+import re
 from decimal import Decimal
 
 import numpy as np
 
+from reportgen.core.problems import InputError, Problem
 from reportgen.core.record import Decision
 from reportgen.core.scales import Scale
 from reportgen.wording.language import Language
@@ -26,8 +28,18 @@ class Outcome:
         self.language = language
         self.scale = scale
         self.direction = direction
-        words = set((name or "").lower().split())
-        is_chance = bool(words & set(language.content["outcome"]["chance_words"]))
+        words = set(re.findall(r"\w+", (name or "").lower()))
+        vocabulary = language.content["outcome"]
+        if (
+            scale.name != "prediction"
+            and words & {*vocabulary["adverse_words"]}
+            and not words & {*vocabulary["negations"]}
+        ):
+            cause = (
+                f"Letters print the favourable side, which rises towards approval, so {name!r} would say the opposite."
+            )
+            raise InputError(Problem(cause, "Name that side, as in `chance of repaying`.", key="model.outcome"))
+        is_chance = bool(words & {*vocabulary["chance_words"]})
         # A value on the scale is printed as offset + slope * value.
         self.offset, self.slope, self.decimals = 0.0, 1.0, 0
         if scale.name == "prediction":
@@ -55,7 +67,7 @@ class Outcome:
     def _cutoff(self, output: float) -> float:
         printed = self.offset + self.slope * float(self.scale.of(np.array(output)))
         # The score that a cut-off in probability comes to is no round number.
-        return round(printed, 2 if self.style == "score" else self.decimals + 4)
+        return round(printed, 2 if self.style == "score" else self.decimals + 2)
 
     def effect_ticks(self, effect: float) -> int:
         return round(effect / self.tick)
@@ -78,7 +90,7 @@ class Outcome:
 
     def cutoff_text(self) -> str:
         assert self.cutoff is not None
-        decimals = decimals_in(self.cutoff, self.decimals + 4)
+        decimals = decimals_in(self.cutoff, self.decimals + 2)
         return self.amounts.amount(self.cutoff, 2 if self.amounts.is_money and decimals == 1 else decimals)
 
     def signed(self, ticks: int) -> str:

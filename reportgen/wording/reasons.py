@@ -33,7 +33,7 @@ class ReasonWriter:
     def reason(self, factor: int, effect: float, row: Sequence[float], group: GroupName) -> Reason:
         say, outcome = self.language.say, self.outcome
         fact = self._fact(factor, row, group)
-        words = self.subjects[factor] | dict(fact.words)
+        words = self.subjects[factor] | dict(fact.words) | {"applicants": say(f"applicants.{group}")}
         ticks, way = outcome.effect_ticks(effect), "raised" if effect > 0 else "lowered"
         change = say(f"change.{way}", outcome=outcome.name, effect=outcome.effect(ticks))
         return Reason(
@@ -43,7 +43,7 @@ class ReasonWriter:
             text=say(f"reason.{fact.kind}{'_unshared' if fact.is_unshared else ''}", change=change, **words),
             short=say(
                 f"short.{way}",
-                fact=say(f"fact.{fact.kind}", **words),
+                fact=self._briefly(fact, words),
                 outcome=outcome.short_name,
                 effect=outcome.effect(ticks, short=True),
             ),
@@ -52,7 +52,13 @@ class ReasonWriter:
     def fact(self, factor: int, row: Sequence[float], group: GroupName) -> str:
         """The comparison alone: income $36k above typical."""
         fact = self._fact(factor, row, group)
-        return self.language.say(f"fact.{fact.kind}", **self.subjects[factor], **dict(fact.words))
+        return self._briefly(fact, self.subjects[factor] | dict(fact.words))
+
+    def _briefly(self, fact: Fact, words: dict[str, str]) -> str:
+        # "Bill 1 47k below typical" would run two numbers together.
+        if "gap" in words and words["label"][-1:].isdigit():
+            words = words | {"label": words["label"] + ":"}
+        return self.language.say(f"fact.{fact.kind}", **words)
 
     def _fact(self, factor: int, row: Sequence[float], group: GroupName) -> Fact:
         columns = self.factors[factor].columns

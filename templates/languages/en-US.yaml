@@ -19,7 +19,7 @@ values:
   "true": "yes"
   "false": "no"
   missing: not on record
-  special: a special code, not an amount
+  special: no figure on record
   mostly: "{value} ({share})"
   varies: varies
 
@@ -27,8 +27,16 @@ outcome:
   default: approval score
   default_short: approval
   prediction: result
-  # An outcome that starts with one of these is printed as a percentage.
+  # An outcome that has one of these words is printed as a percentage.
   chance_words: [chance, probability, likelihood]
+  # An outcome with one of these names the wrong side of the decision, unless it is negated.
+  adverse_words: [default, defaulting, defaults, risk, loss, arrears, fraud, delinquency, bad, failure, rejection, decline, pd]
+  negations: ["no", not, without, avoiding, never, non]
+
+# Whom a share is of. It fills {applicants} below.
+applicants:
+  background: applicants
+  near_cutoff: the applicants we compared you with
 
 # The change that a reason brought about. It fills {change} below.
 change:
@@ -38,20 +46,24 @@ change:
 reason:
   above: Your {label} {is} {gap} above the typical applicant's, which {change}.
   below: Your {label} {is} {gap} below the typical applicant's, which {change}.
+  bare_above: Your {label} of {value} {is} {gap} above the typical applicant's, which {change}.
+  bare_below: Your {label} of {value} {is} {gap} below the typical applicant's, which {change}.
   count_above: Your {label} {is} {value}, above the typical applicant's {typical}. This {change}.
   count_below: Your {label} {is} {value}, below the typical applicant's {typical}. This {change}.
   about: Your {label} of {value} {is} about typical. Taken with your other details, this {change}.
   uncompared: Your {label} {is} {value}, a figure that we have for none of the applicants we compared you with. This {change}.
-  code: Your {label} {is} {value}, as {it_is} for {share} of applicants. This {change}.
+  code: Your {label} {is} {value}, as {it_is} for {share} of {applicants}. This {change}.
   code_unshared: Your {label} {is} {value}, unlike the applicants we compared you with. This {change}.
-  category: Your {label} {is} recorded as “{value}”, as {it_is} for {share} of applicants. This {change}.
+  category: Your {label} {is} recorded as “{value}”, as {it_is} for {share} of {applicants}. This {change}.
   category_unshared: Your {label} {is} recorded as “{value}”, unlike the applicants we compared you with. This {change}.
-  boolean: For “{label}” our records say {value}, as they do for {share} of applicants. This {change}.
+  boolean: For “{label}” our records say {value}, as they do for {share} of {applicants}. This {change}.
   boolean_unshared: For “{label}” our records say {value}, unlike those of the applicants we compared you with. This {change}.
-  statement: "{statement}, like {share} of applicants. This {change}."
+  statement: "{statement}, like {share} of {applicants}. This {change}."
   statement_unshared: "{statement}, unlike the applicants we compared you with. This {change}."
-  special: For your {label} our records show “{value}”, as they do for {share} of applicants. This {change}.
+  special: For your {label} our records show “{value}”, as they do for {share} of {applicants}. This {change}.
   special_unshared: For your {label} our records show “{value}”, unlike those of the applicants we compared you with. This {change}.
+  unexplained_code: Our records hold a code rather than a figure for your {label}, as they do for {share} of {applicants}. This {change}.
+  unexplained_code_unshared: Our records hold a code rather than a figure for your {label}. This {change}.
   missing: We have no record of your {label}, which {change}.
   group: Compared with the typical applicant's, your {label} {change}. This covers your {members}.
   large_group: Compared with the typical applicant's, your {label} {change}.
@@ -60,15 +72,18 @@ reason:
 fact:
   above: "{label} {gap} above typical"
   below: "{label} {gap} below typical"
+  bare_above: "{label} {gap} above typical"
+  bare_below: "{label} {gap} below typical"
   count_above: "{label} ({value}) above typical"
   count_below: "{label} ({value}) below typical"
   about: "{label} about typical"
-  uncompared: "{label} of {value}"
-  code: "{label} of {value}"
+  uncompared: "{label} ({value})"
+  code: "{label} ({value})"
   category: "{label} “{value}”"
   boolean: "{label} ({value})"
   statement: "{label} ({value})"
   special: "{label} ({value})"
+  unexplained_code: "no figure for {label}"
   missing: "no record of {label}"
   group: "{label}"
   large_group: "{label}"

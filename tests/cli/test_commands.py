@@ -47,6 +47,9 @@ def test_validate_reports_spec_data_and_model_together(project):
         ({"background": {"path": "backgrund.csv"}}, "Did you mean 'background.csv'"),
         ({"background": {"path": "scoring.py.xlsx"}}, "There is no file"),
         ({"groups": {"a": {"features": ["debt"]}, "b": {"features": ["debt"]}}}, "already in the group"),
+        ({"model": {"python": "scoring.py:predict", "favourable": 0}}, "always taken as P(favourable)"),
+        ({"features": {"income": {"unit": "$"}}}, "as its code"),
+        ({"features": {"job": {"statements": {"permanant": "You have a job"}}}}, "Did you mean 'permanent'"),
         ({"features": {"job": {"kind": "boolean"}}}, "neither true nor false"),
     ],
 )

@@ -1,5 +1,6 @@
 import io
 
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -24,7 +25,7 @@ def semicolons(text):
         f"X1,X2,X3,X4,X5,X6,X7\n{APPLICANTS}".encode(),
         APPLICANTS.replace(HEADER, HEADER.upper()).replace("permanent", "Permanent ").replace("True", "TRUE").encode(),
         APPLICANTS.replace("86000", '"$86,000.00"').encode(),
-        semicolons(APPLICANTS).replace("86000", "86.000,00 €").replace("7000", "7.000").encode(),
+        semicolons(APPLICANTS).replace("86000", "86.000,00 $").replace("7000", "7.000").encode(),
     ],
     ids=["bom", "cp1252", "utf16", "spaces", "title", "two headers", "case", "dollars", "german"],
 )
@@ -55,6 +56,9 @@ def test_ids_and_postcodes_keep_their_leading_zeros(project):
     [
         ("9,A,1,12o00,1,True,permanent", "row 4, column income: '12o00' is not a number"),
         ("9,A,1,inf,1,True,permanent", "'inf' is not a number"),
+        ("9,A,1,€50000,1,True,permanent", "'€50000' is not in USD"),
+        ("9,A,1,9999999,1,True,permanent", "9999999 looks like a code"),
+        ("9,A,1,-9,1,True,permanent", "-9 looks like a code"),
         ("9,A,1,12%,1,True,permanent", "could be 12 or 0.12"),
         ("9,A,1,1,1,perhaps,permanent", "column owns_car: 'perhaps' is neither true nor false"),
         ("9,A,1,1,1,True,permanant", "not a known category. Did you mean 'permanent'?"),
@@ -77,15 +81,24 @@ def test_rows_that_share_an_id_are_all_held(project):
     assert [record["status"] for record in project.records()] == ["held", "ok", "held"]
 
 
-def test_an_open_quotation_mark_loses_no_rows_silently(project):
-    project.add('9,"A,1,1,1,True,permanent', "10,B,1,1,1,True,permanent")
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ['9,"A,1,1,1,True,permanent', "10,B,1,1,1,True,permanent"],
+        ['9,A,1,1,1,True,"permanent', "10,B,1,1,1,True,permanent"],
+        ['9,A,1,1,1,True,"permanent', '10,B,1,1,1,True,"permanent"', "11,C,1,1,1,True,permanent"],
+    ],
+)
+def test_an_open_quotation_mark_loses_no_rows_silently(project, rows):
+    project.add(*rows)
     result = project.run()
     assert result.status == 2
     assert "quotation mark" in result.err
 
 
-def test_an_ambiguous_number_is_held_until_the_spec_settles_it(project):
-    project.write("applicants.csv", semicolons(APPLICANTS).replace("86000", "86.000"))
+@pytest.mark.parametrize("separator", [";", "\t"])
+def test_an_ambiguous_number_is_held_until_the_spec_settles_it(project, separator):
+    project.write("applicants.csv", APPLICANTS.replace(",", separator).replace("86000", "86.000"))
     assert "could be 86 or 86000. Set `decimal`" in project.records()[0]["problem"]
     project.set(applicants=project.settings["applicants"] | {"decimal": ","})
     assert project.records()[0]["inputs"]["income"] == 86000
@@ -128,3 +141,33 @@ def test_spellings_of_a_gap_and_real_categories_are_told_apart(project, levels, 
 )
 def test_readings_of_a_number(text, expected):
     assert readings(text) == expected
+
+
+def test_a_workbook_hides_nothing_in_its_cells(project):
+    BACKGROUND.assign(debt=range(100)).to_csv(project.folder / "background.csv", index=False)
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["Read me first"])
+    sheet = workbook.create_sheet("data")
+    for row in [
+        HEADER.split(","),
+        *([n, "A", 1, i, d, True, "permanent"] for n, i, d in [(1, "#DIV/0!", 5), (2, 1, 0.95)]),
+    ]:
+        sheet.append(row)
+    sheet["E3"].number_format = "0%"
+    workbook.save(project.folder / "applicants.xlsx")
+    project.set(applicants={"path": "applicants.xlsx"}, features={"debt": {"unit": "%"}})
+    error, percentage = (record["problem"] for record in project.records())
+    assert "'#DIV/0!' is not a number" in error
+    assert "0.95 may be a fraction" in percentage
+
+
+def test_spellings_of_one_category_in_the_background_are_one_level(project):
+    clean = project.records()
+    project.write("background.csv", BACKGROUND.to_csv(index=False).replace("permanent", "PERMANENT", 3))
+    assert project.records() == clean
+
+
+def test_an_unknown_category_can_be_allowed(project):
+    project.add("9,A,1,90000,1,True,retired")
+    project.set(features={"job": {"unknown": "allow"}})
+    assert project.records()[-1]["inputs"]["job"] == "retired"

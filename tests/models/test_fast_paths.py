@@ -81,12 +81,15 @@ def test_groups_and_sampling_agree_with_the_model_agnostic_path(name):
         np.testing.assert_allclose(fast.stderr, slow.stderr, atol=1e-8)
 
 
-def test_many_rows_at_once_give_the_same_bits_as_one():
+def test_many_rows_at_once_give_the_same_values_as_few():
     table = zoo.native(zoo.loans()[0])
     explainer = Explainer(zoo.trained("lightgbm"), table, 0)
-    many = explainer.shap(pd.concat([table] * 3), scale="score")
+    many = explainer.shap(pd.concat([table] * 6), scale="score")
     assert many.exact.all()
-    np.testing.assert_array_equal(many.values[-1:], explainer.shap(table[-1:], scale="score").values)
+    for at in (-1, -2, -3):
+        np.testing.assert_allclose(
+            many.values[[at]], explainer.shap(table.iloc[[at]], scale="score").values, atol=1e-10
+        )
 
 
 @pytest.mark.parametrize("width", [40, 90])

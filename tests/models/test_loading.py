@@ -153,6 +153,7 @@ def test_a_model_without_names_takes_the_listed_order(project):
     [
         ("def predict(:", "SyntaxError"),
         ("def predicts(rows): ...", "Did you mean 'predicts'"),
+        ("def predict(rows): raise SystemExit(1)", "SystemExit"),
         ("def predict(rows): return rows.income", "no probability"),
         ("def predict(rows): return rows[['income', 'debt']]", "shape (100, 2)"),
         ("def predict(rows): return rows['salary']", "KeyError: 'salary'"),
@@ -184,3 +185,19 @@ def test_one_applicants_gap_does_not_change_what_the_model_gets_for_another(proj
     project.write("scoring.py", "def predict(rows): return 0.2 + 0.7 * (rows.debt.astype(str) == '2000')")
     project.add("9,A,1,50000,,True,permanent")
     assert project.records()[0]["output"] == pytest.approx(0.9)
+
+
+def test_a_letter_does_not_list_what_the_pipeline_drops(project):
+    save(
+        project,
+        make_pipeline(make_column_transformer((StandardScaler(), ["income"])), GaussianNB()).fit(BACKGROUND, LABELS),
+    )
+    project.records()
+    assert "<td>Income</td>" in project.letter("007")
+    assert "Debt" not in project.letter("007")
+
+
+def test_fit_refuses_to_learn_from_an_id(project):
+    BACKGROUND.assign(loan_id=range(100), status=LABELS).to_csv(project.folder / "loans.csv", index=False)
+    project.set(model={"fit": {"estimator": "tree", "data": "loans.csv", "target": "status"}, "favourable": "good"})
+    assert "'loan_id' differs in most rows" in project.validate().err

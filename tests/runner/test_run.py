@@ -111,3 +111,8 @@ def test_file_names_are_safe_and_never_shared():
     assert len({stem.lower() for stem in stems}) == len(ids)
     assert all(stem[0].isalnum() and stem.isascii() and len(stem) < 90 and not set(stem) & set("/\\") for stem in stems)
     assert not {"con", "nul.txt"} & {stem.lower() for stem in stems}
+
+
+def test_a_trial_gives_way_to_the_whole_run_and_not_the_reverse(project):
+    assert [project.run(*options).status for options in (["--first", 1], [], ["--first", 1])] == [0, 0, 2]
+    assert sorted(contents(project.out / "letters")) == ["007.html", "008.html"]

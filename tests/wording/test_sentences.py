@@ -53,7 +53,8 @@ def test_a_gap_is_described_in_words(project):
 
 
 @pytest.mark.parametrize(
-    ("special", "words"), [({"special": {9999: "no debt on record"}}, "no debt on record"), ({}, "a special code")]
+    ("special", "words"),
+    [({"special": {9999: "no debt on record"}}, "no debt on record"), ({}, "a code rather than a figure")],
 )
 def test_a_special_value_is_never_printed_or_averaged(project, special, words):
     background = BACKGROUND.assign(debt=np.r_[[9999] * 10, np.linspace(1000, 3000, 90)])
@@ -136,3 +137,24 @@ def test_differences_are_said_as_people_say_them(unit, size, decimals, expected)
 )
 def test_labels_come_from_column_names(name, label, plural):
     assert (label_from_name(name), is_plural(label)) == (label, plural)
+
+
+def test_a_number_without_a_unit_is_stated_beside_its_gap(project):
+    project.set(features={"debt": {"label": "Your debt 2"}})
+    first = project.records()[1]["reasons"][0]
+    assert first["text"].startswith("Your debt 2 of 7,000 is 5,000 above the typical applicant's, which lowered")
+    assert first["short"].startswith("debt 2: 5,000 above typical")
+
+
+def test_a_share_of_a_smaller_group_says_so(project):
+    project.set(decision={"approve_at": 0.56})
+    project.add("9,A,1,50000,2000,False,permanent")
+    assert "% of the applicants we compared you with." in reason(project.records()[-1], "owns_car")["text"]
+
+
+@pytest.mark.parametrize(
+    ("outcome", "status"), [("chance of default", 2), ("risk score", 2), ("chance of no default", 0)]
+)
+def test_an_outcome_that_names_the_adverse_side_is_refused(project, outcome, status):
+    project.set(model={"python": "scoring.py:predict", "outcome": outcome})
+    assert project.validate().status == status

@@ -21,6 +21,7 @@ from reportgen.explainers.shapley.solver import Solver
 
 MOST_EXACT_ROWS = 2**30
 MOST_EXACT_PLAYERS = 20
+HUGE = 1e30
 
 
 class ShapleyExplainer:
@@ -69,9 +70,10 @@ class ShapleyExplainer:
         width = max(len(self.names) * (1 if self.additive else BINS), self.game.encoded.shape[1] if self.game else 0)
         for block in blocks(len(rows), width):
             own = np.ascontiguousarray(rows[block])
-            real = self.model.predict(own) if outputs is None else outputs[block]
+            real = np.full(len(own), np.nan) if outputs is None else outputs[block].copy()
             part, is_fast[block] = self._by_form(own, real)
             if (rest := np.flatnonzero(~is_fast[block])).size:
+                self._ask_model(own, real, ~is_fast[block])
                 part.update(rest, self.agnostic.solve(Applicants.of(own[rest], self.scale.of(real[rest]))))
             if self.scale.name in ("probability", "prediction"):
                 _absorb(part.values, real - self.baseline)
@@ -89,24 +91,31 @@ class ShapleyExplainer:
         )
 
     def _by_form(self, rows: Floats, outputs: Floats) -> tuple[Estimate, Flags]:
-        """Solves the applicants for whom the form gives the model's own output, and says which those are."""
+        """Solves the applicants whom the form fits, and says which those are. Outputs not yet asked for are NaN."""
         found = Estimate.empty(len(rows), len(self.names))
         if self.game is None:
             return found, found.solved
         form = self.game.form
         encoded = form.encode(rows)
+        # The form was checked at load, and asking the model can cost more than explaining. But a model may refuse a
+        # gap, a new category or a huge number that its form would take.
+        self._ask_model(rows, outputs, ~(np.abs(encoded) < HUGE).all(axis=1) | np.isnan(rows).any(axis=1))
         if self.additive:
             found.values[:], found.exact[:] = self.additive.sums.values(encoded), True
             own = self.scale.output_at(self.baseline + found.values.sum(axis=1))
-            return found, form.covers(encoded) & form.are_close(own, outputs)
+            return found, form.covers(encoded) & (np.isnan(outputs) | form.are_close(own, outputs))
         margins = form.margins(encoded)
-        sound = form.covers(encoded) & form.agrees(margins, outputs)
+        sound = form.covers(encoded) & (np.isnan(outputs) | form.agrees(margins, outputs))
         applicants = Applicants(rows, self.scale.of(form.link(margins)), encoded)
         found.update(np.flatnonzero(sound), self.fast.solve(applicants[sound]))
         return found, sound
+
+    def _ask_model(self, rows: Floats, outputs: Floats, wanted: Flags) -> None:
+        unknown = wanted & np.isnan(outputs)
+        outputs[unknown] = self.model.predict(rows[unknown])
 
 
 def _absorb(values: Floats, totals: Floats) -> None:
     """Spreads a single-precision model's rounding over the values, so that they add up to its own output."""
     sizes = np.abs(values)
-    values += sizes * ((totals - values.sum(axis=1)) / np.maximum(sizes.sum(axis=1), 1e-300))[:, None]
+    values += sizes * (np.nan_to_num(totals - values.sum(axis=1)) / np.maximum(sizes.sum(axis=1), 1e-300))[:, None]

@@ -7,14 +7,12 @@ the leaves in the AND of its players' masks, one in each tree. A word holds up t
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reportgen.core.features import Flags, Floats, Integers
 from reportgen.core.kernels import count_ones, kernel, trailing_zeros
 from reportgen.core.trees import Tests, Trees, goes_left
+from reportgen.explainers.shapley.leaf_values import Words, add_up_subsets
 from reportgen.explainers.shapley.tree_paths import trace
-
-Words = NDArray[np.uint64]
 
 MOST_WORDS = 2**25
 ALL = ~np.uint64(0)
@@ -196,8 +194,4 @@ def _subsets(
                         some = (some - absent) & absent
                         if not some:
                             break
-            for bit in range(size):
-                half = 1 << bit
-                for base in range(0, len(total), 2 * half):
-                    for at in range(np.uint64(base), np.uint64(base + half)):
-                        total[at + np.uint64(half)] += total[at]
+            add_up_subsets(total, 1)

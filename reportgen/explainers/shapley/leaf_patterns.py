@@ -1,23 +1,24 @@
 """The kernels behind tree_sums. A pattern has a bit for each slot of a path, set where the row fails that player."""
 
-from math import comb
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from reportgen.core.features import Floats, Integers
-from reportgen.core.kernels import count_ones, kernel, trailing_zeros
+from reportgen.core.kernels import count_ones, kernel
 from reportgen.core.trees import Tests, goes_left
+from reportgen.explainers.shapley.leaf_values import (
+    MOST_SLOTS,
+    MOST_TABLED_SLOTS,
+    TABLE_SIZE,
+    Words,
+    by_pairs,
+    by_table,
+)
 from reportgen.explainers.shapley.tree_paths import Paths
 
-Words = NDArray[np.uint64]
-
-MOST_SLOTS = 64
 # A twig is a subtree with at most this many tests. Rows that agree on them, and in their pattern, are solved as one.
 TWIG_TESTS = 7
-# [a, b]: the Shapley value of each of a players who must be present, where b others must be absent.
-SHARES = np.array([[1 / (a * comb(a + b, a)) if a else 0 for b in range(65)] for a in range(65)])
 
 
 class Census(NamedTuple):
@@ -43,23 +44,25 @@ class Rows(NamedTuple):
     on_path: Integers  # the player in each slot
     is_touched: Integers  # by player
     partners: Words  # the background patterns that reach a leaf together with one row
+    table: Floats
 
     @classmethod
     def of(cls, cells: Floats, depth: int, players: int, background: int) -> "Rows":
         count = cells.shape[1]
-        return cls._make(
-            [
-                *(cells, np.zeros((players, count)), np.zeros((depth, count), dtype=np.uint64)),
-                np.empty((min(depth, MOST_SLOTS), count)),
-                np.empty((2, count), dtype=np.uint64),
-                *np.empty((3, count), dtype=np.uint64),
-                *(
-                    np.full(max(4 << count.bit_length(), 2**14), -1),
-                    np.zeros(MOST_SLOTS, np.int64),
-                    np.zeros(players, np.int64),
-                ),
-                np.empty(background + 1, dtype=np.uint64),
-            ]
+        return cls(
+            cells=cells,
+            values=np.zeros((players, count)),
+            failed=np.zeros((depth, count), dtype=np.uint64),
+            gains=np.empty((min(depth, MOST_SLOTS), count)),
+            keys=np.empty((2, count), dtype=np.uint64),
+            kinds=np.empty(count, dtype=np.uint64),
+            examples=np.empty(count, dtype=np.uint64),
+            taken=np.empty(count, dtype=np.uint64),
+            buckets=np.full(max(4 << count.bit_length(), 2**14), -1),
+            on_path=np.zeros(MOST_SLOTS, dtype=np.int64),
+            is_touched=np.zeros(players, dtype=np.int64),
+            partners=np.empty(background + 1, dtype=np.uint64),
+            table=np.empty(TABLE_SIZE),
         )
 
 
@@ -120,28 +123,14 @@ def count_patterns(tests: Tests, paths: Paths, start: int, stop: int, rows: Rows
 @kernel
 def _solve_leaf(patterns: Words, slots: int, others: Words, counts: Floats, value: float, rows: Rows) -> None:
     """Adds a leaf's Shapley values, against all background patterns, to the rows' values."""
-    gains, partners, one = rows.gains, rows.partners, np.uint64(1)
-    for kind in range(_tell_apart(patterns, slots, rows)):
-        own = patterns[rows.examples[kind]]
-        absent, loss = count_ones(own), 0.0
-        for slot in range(slots):
-            gains[slot, kind] = 0
-        # Listed first, without a branch that the processor could only guess.
-        count = np.uint64(0)
-        for other in range(len(others)):
-            partners[count] = other
-            count += np.uint64(own & others[other] == 0)
-        for other in partners[:count]:
-            needed = others[other]
-            present = count_ones(needed)
-            loss += counts[other] * SHARES[absent, present]
-            gain = counts[other] * SHARES[present, absent]
-            while needed:
-                gains[trailing_zeros(needed), kind] += gain
-                needed &= needed - one
-        while own:
-            gains[trailing_zeros(own), kind] = -loss
-            own &= own - one
+    owns, gains = rows.keys[0, : _tell_apart(patterns, slots, rows)], rows.gains
+    for kind in range(len(owns)):
+        owns[kind] = patterns[rows.examples[kind]]
+    # A table costs about as much as this many pairs.
+    if 0 < slots <= MOST_TABLED_SLOTS and len(owns) * len(others) > (slots * slots << slots) // 10 + 16:
+        by_table(owns, slots, others, counts, rows.table, gains)
+    else:
+        by_pairs(owns, slots, others, counts, rows.partners, gains)
     for slot in range(slots):
         by_kind, total = gains[slot], rows.values[rows.on_path[slot]]
         rows.is_touched[rows.on_path[slot]] = 1

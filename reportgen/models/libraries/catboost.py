@@ -33,7 +33,8 @@ class Model(Source):
         self.description = "CatBoost model"
         link = _link(model)
         self.is_regression = link in (base.identity, base.exponential)
-        self.prediction = {base.identity: "RawFormulaVal", base.exponential: "Exponent"}.get(link, "Probability")
+        amount = "Exponent" if link is base.exponential else "RawFormulaVal"
+        self.prediction = amount if self.is_regression else "Probability"
         if not self.is_regression:
             self.classes = np.asarray(model.classes_).tolist() or [0, 1]
         names = model.feature_names_

@@ -1,7 +1,9 @@
 """Loads and reads LightGBM models."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +11,7 @@ import lightgbm
 import numpy as np
 import pandas as pd
 
-from reportgen.core.features import Categories, Floats
+from reportgen.core.features import Categories, Flags, Floats
 from reportgen.core.problems import InputError, Problem
 from reportgen.core.scales import sigmoid
 from reportgen.models.options import ModelOptions
@@ -88,20 +90,17 @@ def read(model: Any) -> Structure:
     from reportgen.core.trees import Trees
 
     booster = _booster(model)
-    head, *blocks = booster.model_to_string().partition("\nend of trees")[0].split("\nTree=")
-    parsed = [_tree(_fields(block)) for block in blocks]
-    sizes, margins = [len(tree["left"]) for tree in parsed], booster.num_model_per_iteration()
-    firsts = np.cumsum([0, *sizes]).tolist()
-    listed = {firsts[at] + node: codes for at, tree in enumerate(parsed) for node, codes in tree.pop("listed").items()}
-    nodes = {name: np.concatenate([tree[name] for tree in parsed]) for name in parsed[0]}
-    kind = nodes.pop("kind").astype(int)
+    text = booster.model_to_string().partition("\nend of trees")[0]
+    head = text.partition("\nTree=")[0]
+    if "\nis_linear=1" in text:
+        raise UnreadableError("its leaves hold linear models")
+    sizes, nodes = _nodes(text)
+    margins, kind = booster.num_model_per_iteration(), nodes.pop("kind").astype(int)
     is_categorical = kind & IS_CATEGORICAL > 0
     # Where a node has no way for missing values, NaN is taken as zero. Among categories it goes right.
     has_way = kind & (ZERO_IS_MISSING | NAN_IS_MISSING) > 0
     missing_left = np.where(has_way, kind & DEFAULT_LEFT > 0, nodes["threshold"] >= 0) & ~is_categorical
-    trees = Trees.numbered_within(
-        sizes, np.arange(len(sizes)) % margins, missing_left=missing_left, categories=listed, **nodes
-    )
+    trees = Trees.numbered_within(sizes, np.arange(len(sizes)) % margins, missing_left=missing_left, **nodes)
     columns = np.arange(booster.num_feature())
     truncated = np.isin(columns, trees.column[is_categorical])
     zeros = np.where(np.isin(columns, trees.column[(kind & ZERO_IS_MISSING > 0) & ~is_categorical]), np.nan, 0)
@@ -126,31 +125,46 @@ def _fields(text: str) -> dict[str, str]:
     return dict(line.split("=", 1) for line in text.split("\n") if "=" in line)
 
 
-def _tree(fields: dict[str, str]) -> dict[str, Any]:
-    """Its splits and then its leaves, which LightGBM numbers apart."""
-    if fields.get("is_linear") == "1":
-        raise UnreadableError("its leaves hold linear models")
+def _nodes(text: str) -> tuple[list[int], dict[str, Any]]:
+    """Each tree's size, and its splits followed by its leaves, which LightGBM numbers apart."""
+    lines: dict[str, list[str]] = defaultdict(list)
+    for line in text.split("\n"):
+        name, _, values = line.partition("=")
+        lines[name].append(values)
 
     def numbers(name: str) -> Floats:
-        return np.array(fields.get(name, "").split(), dtype=float)
+        return np.array(" ".join(lines[name]).split(), dtype=float)
 
-    values, kinds, thresholds = numbers("leaf_value"), numbers("decision_type"), numbers("threshold")
-    splits, blank = len(values) - 1, np.zeros(len(values))
+    leaves = numbers("num_leaves").astype(int)
+    sizes = 2 * leaves - 1
+    tree = np.repeat(np.arange(len(sizes)), sizes)
+    is_split = np.arange(len(tree)) - (np.cumsum(sizes) - sizes)[tree] < leaves[tree] - 1
+
+    def spread(name: str, where: Flags = is_split) -> Floats:
+        full = np.zeros(len(tree))
+        full[where] = numbers(name)
+        return full
 
     def children(name: str) -> Floats:
-        child = numbers(name)
-        return np.concatenate([np.where(child < 0, splits - 1 - child, child), blank - 1])
+        child = spread(name)
+        return np.where(is_split, np.where(child < 0, leaves[tree] - 2 - child, child), -1)
 
-    bounds, words = numbers("cat_boundaries").astype(int), numbers("cat_threshold")
-    sets = {node: int(thresholds[node]) for node in np.flatnonzero(kinds % 2).tolist()}
-    return {
-        "column": np.concatenate([numbers("split_feature"), blank]),
-        "threshold": np.concatenate([thresholds, blank]),
-        "kind": np.concatenate([kinds, blank]),
+    kind, threshold, listed = spread("decision_type"), spread("threshold"), {}
+    # Only trees that split categories have these lines. Such a split's threshold is the number of its bitset.
+    bitsets = zip(lines["cat_boundaries"], lines["cat_threshold"], strict=True)
+    for _, own in groupby(np.flatnonzero(kind % 2).tolist(), key=lambda node: tree[node]):
+        bounds, words = (np.array(line.split(), dtype=np.int64) for line in next(bitsets))
+        for node in own:
+            at = int(threshold[node])
+            listed[node] = base.set_bits(words[bounds[at] : bounds[at + 1]])
+    return sizes.tolist(), {
+        "column": spread("split_feature"),
+        "threshold": threshold,
+        "kind": kind,
         "left": children("left_child"),
         "right": children("right_child"),
-        "value": np.concatenate([blank[1:], values]),
-        "listed": {node: base.set_bits(words[bounds[at] : bounds[at + 1]]) for node, at in sets.items()},
+        "value": spread("leaf_value", ~is_split),
+        "categories": listed,
     }
 
 

@@ -54,7 +54,7 @@ class Booster(Source):
 
 
 def load(path: Path, options: ModelOptions) -> Any:
-    booster = xgboost.Booster(model_file=bytearray(path.read_bytes()))
+    booster = xgboost.Booster(model_file=path)
     # The scikit-learn wrapper stops at the best iteration, and so must a file that it saved.
     if booster.attr("scikit_learn") and booster.attr("best_iteration"):
         return booster[: booster.best_iteration + 1]
@@ -88,8 +88,8 @@ def read(model: Any) -> Structure:
             cells[~is_stored] = np.nan
         return cells if np.isnan(missing) else np.where(cells == np.float32(missing), np.nan, cells)
 
-    start = np.atleast_1d(np.array(json.loads(learner["learner_model_param"]["base_score"]), dtype=np.float32))
-    start = start + np.zeros(max(1, int(learner["learner_model_param"]["num_class"])))
+    settings = learner["learner_model_param"]
+    start: Floats = np.zeros(max(1, int(settings["num_class"]))) + np.float32(json.loads(settings["base_score"]))
     link: Link = base.softmax if objective.startswith("multi:") else base.identity
     if objective in LOGISTIC:
         start = np.log(start / (1 - start))

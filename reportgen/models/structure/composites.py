@@ -60,7 +60,9 @@ class _FromMargins(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         self.classes_ = model.classes_
         # A calibrator chooses between these by what the model offers.
-        vars(self).update({f.__name__: f for f in (predict_proba, decision_function) if hasattr(model, f.__name__)})
+        for method in (predict_proba, decision_function):
+            if hasattr(model, method.__name__):
+                setattr(self, method.__name__, method)
 
 
 def _calibrated(members: Sequence[Any], example: Any) -> Structure:
@@ -73,7 +75,7 @@ def _calibrated(members: Sequence[Any], example: Any) -> Structure:
 
     def link(sums: Floats) -> Floats:
         own = np.split(sums, np.cumsum(margins)[:-1], axis=1)
-        mean: Floats = sum(c.predict_proba(m) for c, m in zip(calibrators, own, strict=True)) / len(calibrators)
+        mean: Floats = np.mean([c.predict_proba(m) for c, m in zip(calibrators, own, strict=True)], axis=0)
         return mean
 
     bodies: list[Any] = [part.body for part in parts]

@@ -35,10 +35,10 @@ class Probes:
         amounts = [at for at, f in enumerate(self.features) if f.kind in ("number", "code") and not f.is_coded]
         reach = 2 * np.nan_to_num(np.abs(self.background)).max(axis=0) + 1
         levels = [(at, f.cell(level)) for at, f in enumerate(self.features) for level in f.levels[:MOST_LEVELS]]
-        families = [
+        families: list[list[tuple[int, float]]] = [
             levels,
-            *([(at, np.nan) for at in group] * 3 for group in (amounts, set(range(len(reach))) - set(amounts))),
-            [(at, 0) for at in amounts] * 3,
+            *([(at, np.nan) for at in group] for group in (amounts, set(range(len(reach))) - set(amounts))),
+            [(at, 0) for at in amounts],
             [(at, 10 * reach[at]) for at in amounts],
             [(at, -reach[at]) for at in amounts],
         ]

@@ -1,0 +1,96 @@
+"""One leaf's Shapley values for some applicants' patterns, summed over the background's patterns.
+
+If an applicant fails a players and a background row fails p others, each of the p gains B(p, a + 1) of the leaf's
+value and each of the a loses B(a, p + 1), where B is the beta function. The two kernels give the same sums.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import beta
+
+from reportgen.core.features import Floats
+from reportgen.core.kernels import count_ones, kernel, trailing_zeros
+
+Words = NDArray[np.uint64]
+
+MOST_SLOTS = 64
+MOST_TABLED_SLOTS = 14
+TABLE_SIZE = MOST_TABLED_SLOTS // 2 << MOST_TABLED_SLOTS
+
+_SIZES = np.arange(MOST_SLOTS + 1)
+SHARES = np.where(_SIZES[:, None] > 0, beta(np.maximum(_SIZES[:, None], 1), _SIZES + 1), 0)
+
+
+def _quadratures() -> Floats:
+    """B(p, a + 1) integrates t^(p-1) (1-t)^a, which n Gauss-Legendre nodes do exactly up to 2n players.
+
+    By number of nodes, then p or a, then node: t^p, and the weights of a gain and of a loss.
+    """
+    tables = np.zeros((3, MOST_TABLED_SLOTS // 2 + 1, MOST_TABLED_SLOTS + 1, MOST_TABLED_SLOTS // 2))
+    sizes = np.arange(MOST_TABLED_SLOTS + 1)[:, None]
+    for count in range(1, MOST_TABLED_SLOTS // 2 + 1):
+        nodes, weights = np.polynomial.legendre.leggauss(count)
+        t, weights = (nodes + 1) / 2, weights / 2
+        tables[:, count, :, :count] = t**sizes, weights * (1 - t) ** sizes / t, weights * (1 - t) ** (sizes - 1.0)
+    return tables
+
+
+POWERS, GAIN_WEIGHTS, LOSS_WEIGHTS = _quadratures()
+
+
+@kernel
+def add_up_subsets(table: Floats, width: int) -> None:
+    """Each set's `width` numbers become their sums over its subsets."""
+    half = np.uint64(width)
+    while half < len(table):
+        for base in range(np.uint64(0), np.uint64(len(table)), half + half):
+            for at in range(base, base + half):
+                table[at + half] += table[at]
+        half += half
+
+
+@kernel
+def by_pairs(owns: Words, slots: int, others: Words, counts: Floats, partners: Words, gains: Floats) -> None:
+    """For few patterns, or many slots."""
+    one = np.uint64(1)
+    for kind, own in enumerate(owns):
+        # Those that can reach the leaf with this one are listed first, with no branch for the processor to guess.
+        count = np.uint64(0)
+        for other in range(len(others)):
+            partners[count] = other
+            count += np.uint64(own & others[other] == 0)
+        absent, loss = count_ones(own), 0.0
+        gains[:slots, kind] = 0
+        for other in partners[:count]:
+            needed = others[other]
+            present = count_ones(needed)
+            loss += counts[other] * SHARES[absent, present]
+            gain = counts[other] * SHARES[present, absent]
+            while needed:
+                gains[trailing_zeros(needed), kind] += gain
+                needed &= needed - one
+        while own:
+            gains[trailing_zeros(own), kind] = -loss
+            own &= own - one
+
+
+@kernel
+def by_table(owns: Words, slots: int, others: Words, counts: Floats, table: Floats, gains: Floats) -> None:
+    """For many patterns: the background is summed once over the subsets of every set of slots."""
+    nodes, one = np.uint64((slots + 1) // 2), np.uint64(1)
+    table[: nodes << np.uint64(slots)] = 0
+    for other, needed in enumerate(others):
+        for node in range(nodes):
+            table[needed * nodes + node] = counts[other] * POWERS[nodes, count_ones(needed), node]
+    add_up_subsets(table[: nodes << np.uint64(slots)], nodes)  # type: ignore[arg-type]
+    for kind, own in enumerate(owns):
+        passed, absent, loss = ~own & ((one << np.uint64(slots)) - one), count_ones(own), 0.0
+        for node in range(nodes):
+            loss += LOSS_WEIGHTS[nodes, absent, node] * table[passed * nodes + node]
+        for slot in range(slots):
+            without, gain = passed & ~(one << np.uint64(slot)), 0.0
+            for node in range(nodes):
+                gain += GAIN_WEIGHTS[nodes, absent, node] * (
+                    table[passed * nodes + node] - table[without * nodes + node]
+                )
+            gains[slot, kind] = -loss if without == passed else gain
