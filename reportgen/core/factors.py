@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -16,7 +17,7 @@ class Factor:
     columns: tuple[int, ...]
     options: FactorOptions
 
-    @property
+    @cached_property
     def code(self) -> str:
         return self.options.code or self.name
 

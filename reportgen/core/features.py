@@ -73,6 +73,11 @@ class Feature:
             return bool(cell)
         return int(cell) if cell.is_integer() and abs(cell) < 2**53 else cell
 
+    def values(self, cells: Floats) -> list[Any]:
+        distinct, places = np.unique(cells, return_inverse=True)
+        values: list[Any] = np.array([self.value(cell) for cell in distinct.tolist()], dtype=object)[places].tolist()
+        return values
+
     def cell(self, value: Any) -> float:
         if value is None:
             return math.nan

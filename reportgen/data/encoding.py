@@ -111,7 +111,7 @@ class _Encoder:
             numbers = pa.array(cells, mask=cells == "").cast(pa.float64()).to_numpy(zero_copy_only=False)
         except pa.ArrowInvalid:
             return None
-        return numbers if "." not in "".join(cells) or self.decimal == "." else None
+        return numbers if self.decimal == "." or "." not in "".join(cells) else None
 
     @cached_property
     def decimal(self) -> str | None:

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from python_calamine import CalamineWorkbook
 
+from reportgen.core.collector import collector_paused
 from reportgen.core.features import fold
 from reportgen.core.options import require_file
 from reportgen.core.problems import InputError, Problem, blaming, suggest
@@ -33,7 +34,7 @@ def read_table(options: TableOptions, key: str, expected: Collection[str] = ()) 
         raise InputError(Problem("No file is named.", f"Add `path` under {key}.", key=key))
     key = key if key.startswith("--") else f"{key}.path"
     require_file(path, key)
-    with blaming(f"{path.name} cannot be read.", key=key):
+    with blaming(f"{path.name} cannot be read.", key=key), collector_paused():
         if path.suffix.lower() in PARQUET:
             frame = pd.read_parquet(path, dtype_backend="numpy_nullable")
             table = Table.of(frame.reset_index() if any(frame.index.names) else frame, path.name, key)

@@ -1,7 +1,6 @@
 """HTML to PDF through WeasyPrint, which may read nothing but the shipped fonts."""
 
 import contextlib
-import gc
 import io
 import logging
 from collections.abc import Iterator
@@ -9,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from reportgen.core.assets import TEMPLATES
+from reportgen.core.collector import collector_paused
 from reportgen.core.problems import InputError, Problem
 from reportgen.render.html import stylesheet
 from reportgen.render.system_libraries import install_advice
@@ -53,7 +53,7 @@ class PdfPrinter:
         self.refused.clear()
         page = self.weasyprint.HTML(string=html, url_fetcher=self.fetcher)
         page._ua_stylesheets = lambda forms=False: [self.defaults]
-        with _missing_glyphs() as missing, _collector_paused():
+        with _missing_glyphs() as missing, collector_paused():
             document = page.render(font_config=self.fonts, stylesheets=[self.styles])
             pdf = document.write_pdf()
         # WeasyPrint goes on without an image or a glyph, but a letter must not.
@@ -69,18 +69,6 @@ class PdfPrinter:
             self.refused.append(url)
             raise ValueError("not an asset")
         return self.weasyprint.urls.URLFetcherResponse(url, self.assets[url].read_bytes())
-
-
-@contextlib.contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Layout makes many objects that all die together, so one collection afterwards does the work of hundreds."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 @contextlib.contextmanager

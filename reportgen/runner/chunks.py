@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from reportgen.core.collector import collector_paused
 from reportgen.core.hashing import bytes_hash
 from reportgen.core.record import Record, held
 from reportgen.data.applicants import Batch
@@ -51,7 +52,7 @@ def chunk_size(job: Job) -> int:
     """A model's last bits can change with a batch's shape, so this never depends on the number of workers."""
     if job.spec.reports.letter:
         return 8
-    return 4096 if job.explainers["background"].additive else 32
+    return 8192 if job.explainers["background"].additive else 32
 
 
 class ChunkWorker:
@@ -60,7 +61,8 @@ class ChunkWorker:
         self.letters = LetterWriter(job.writer, job.spec.lender, job.spec.name, date, job.used)
 
     def __call__(self, chunk: Chunk) -> Finished:
-        records, tally = self.job.records(chunk.applicants), Tally()
+        with collector_paused():
+            records, tally = self.job.records(chunk.applicants), Tally()
         files: dict[str, bytes] = {}
         for at, record in enumerate(records):
             if record["status"] == "ok" and self.job.is_due_a_letter(record["decision"]):

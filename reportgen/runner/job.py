@@ -104,34 +104,35 @@ class Job:
         ranked = rank_reasons(result.values, material, sides * self.subject.direction, self.most_reasons)
         decisions: dict[int, Decision | None] = {1: "approved", -1: "declined", 0: None}
         comparison = ComparedWith(group=group, size=self.writer.comparisons[group].size)
-        features = self.subject.features
-        for at, side, output, row, shap, factors in zip(
-            who.tolist(), sides.tolist(), outputs.tolist(), rows.tolist(), _shap_records(result), ranked, strict=True
-        ):
-            record = Record(
-                id=batch.ids[at],
-                status="ok",
-                decision=decisions[side],
-                output=output,
-                reasons=[self.writer.reason(f, shap["values"][result.features[f]], row, group) for f in factors],
-                comparison=comparison,
-                explanations={"shap": shap},
-                inputs={feature.name: feature.value(cell) for feature, cell in zip(features, row, strict=True)},
-                files=[],
-            )
+        names = [feature.name for feature in self.subject.features]
+        inputs = zip(*(f.values(cells) for f, cells in zip(self.subject.features, rows.T, strict=True)), strict=True)
+        columns = (who.tolist(), sides.tolist(), outputs.tolist(), rows.tolist(), inputs, _shap_records(result), ranked)
+        for at, side, output, row, given, shap, factors in zip(*columns, strict=True):
+            record: Record = {
+                "id": batch.ids[at],
+                "status": "ok",
+                "decision": decisions[side],
+                "output": output,
+                "reasons": [self.writer.reason(f, shap["values"][result.features[f]], row, group) for f in factors],
+                "comparison": comparison,
+                "explanations": {"shap": shap},
+                "inputs": dict(zip(names, given, strict=True)),
+                "files": [],
+            }
             if batch.recipients:
                 record["recipient"] = batch.recipients[at]
             yield at, record
 
 
 def _shap_records(result: Attribution) -> Iterator[Shap]:
-    columns = (result.values, result.stderr, result.exact, result.on_fast_path)
-    for values, stderr, exact, is_fast in zip(*(column.tolist() for column in columns), strict=True):
-        yield Shap(
-            scale=result.scale,
-            baseline=result.baseline,
-            values=dict(zip(result.features, values, strict=True)),
-            exact=exact,
-            path=result.path.name if is_fast else "model-agnostic",
-            stderr=dict(zip(result.features, stderr, strict=True)),
-        )
+    no_error = dict.fromkeys(result.features, 0.0)
+    columns = (result.values.tolist(), result.exact.tolist(), result.on_fast_path.tolist())
+    for at, (values, exact, is_fast) in enumerate(zip(*columns, strict=True)):
+        yield {
+            "scale": result.scale,
+            "baseline": result.baseline,
+            "values": dict(zip(result.features, values, strict=True)),
+            "exact": exact,
+            "path": result.path.name if is_fast else "model-agnostic",
+            "stderr": no_error if exact else dict(zip(result.features, result.stderr[at].tolist(), strict=True)),
+        }

@@ -15,7 +15,8 @@ from reportgen.core.problems import blaming
 from reportgen.runner.chunks import Chunk, ChunkWorker, Finished
 
 # Workers take about this long to start, so less work than this is done without them.
-WORKER_START_SECONDS = 2.5
+WORKER_START_SECONDS = 3
+WARM_UP_SECONDS = 1
 # Each worker has one core, and the libraries' own threads would fight over them.
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "LOKY_MAX_CPU_COUNT"], "1")
 
@@ -24,14 +25,15 @@ _parcel: bytes
 
 def finish_chunks(worker: ChunkWorker, chunks: Sequence[Chunk], processes: int | None) -> Iterator[Finished]:
     """In the order in which they finish. By default on every core, if there is work enough to gain from it."""
-    done = 0
-    if processes is None and chunks:
+    done, cores = 0, loky.cpu_count()
+    while processes is None and done < len(chunks):
         started = time.monotonic()
-        yield worker(chunks[0])
-        done, processes = 1, loky.cpu_count()
-        alone = (time.monotonic() - started) * (len(chunks) - 1)
-        if alone - alone / processes < WORKER_START_SECONDS:
-            processes = 1
+        yield worker(chunks[done])
+        done, seconds = done + 1, time.monotonic() - started
+        # The first chunk also pays for loading fonts and kernels.
+        seconds -= WARM_UP_SECONDS if done == 1 else 0
+        if seconds * (len(chunks) - done) * (1 - 1 / cores) > WORKER_START_SECONDS:
+            processes = cores
     processes = min(processes or 1, len(chunks) - done)
     yield from _in_processes(worker, chunks[done:], processes) if processes > 1 else map(worker, chunks[done:])
 

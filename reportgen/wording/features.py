@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from reportgen.core.comparison import Typical
 from reportgen.core.feature_options import FactorOptions
@@ -17,7 +17,7 @@ class Fact:
     """What is true of an applicant: the name of a message, and the words that fill it."""
 
     kind: str
-    words: tuple[tuple[str, str], ...] = ()
+    words: dict[str, str] = field(default_factory=dict)
     is_unshared: bool = False
 
 
@@ -94,26 +94,26 @@ class FeatureWords:
             kind = "unexplained_code"
         if statement := self.statements.get(self._spelling(value)):
             kind, words["statement"] = "statement", statement
-        return Fact(kind, tuple(words.items()), is_unshared=share == 0)
+        return Fact(kind, words, is_unshared=share == 0)
 
     def _compare(self, cell: float, typical: Typical) -> Fact:
         if typical.mean is None:
-            return Fact("uncompared", (("value", self.value(cell)),))
+            return Fact("uncompared", {"value": self.value(cell)})
         # From the two figures as the letter prints them, so that the reader's subtraction agrees.
         mean = round(typical.mean * self.multiplier, self.decimals)
         gap = round(cell * self.multiplier, self.decimals) - mean
         is_count = self.feature.storage == "integer" and self.multiplier == 1
         # No whole number is nearer to an average of 40.4 than 40.
         if abs(gap) <= min(max(0.05 * typical.spread * self.multiplier, 0.5 * is_count), 0.02 * abs(mean)):
-            return Fact("about", (("value", self.value(cell)),))
+            return Fact("about", {"value": self.value(cell)})
         side = "above" if gap > 0 else "below"
         # Nobody has 1.1 children more than anyone else.
         if is_count and self.decimals:
-            return Fact(f"count_{side}", (("value", self.value(cell)), ("typical", self.typical(typical))))
-        difference = ("gap", self.amounts.difference(abs(gap), self.decimals))
+            return Fact(f"count_{side}", {"value": self.value(cell), "typical": self.typical(typical)})
+        difference = {"gap": self.amounts.difference(abs(gap), self.decimals)}
         # Without a unit, a gap means little unless the value stands beside it.
         return (
-            Fact(side, (difference,))
+            Fact(side, difference)
             if self.amounts.unit
-            else Fact(f"bare_{side}", (difference, ("value", self.value(cell))))
+            else Fact(f"bare_{side}", difference | {"value": self.value(cell)})
         )

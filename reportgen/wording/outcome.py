@@ -62,7 +62,6 @@ class Outcome:
         self.short_name = name or language.say("outcome.default_short")
         self.tick = 10.0**-self.decimals / self.slope
         self.cutoff = None if cutoff is None else self._cutoff(cutoff)
-        self._effects: dict[tuple[int, bool], str] = {}
 
     def _cutoff(self, output: float) -> float:
         printed = self.offset + self.slope * float(self.scale.of(np.array(output)))
@@ -100,12 +99,7 @@ class Outcome:
 
     def effect(self, ticks: int, short: bool = False) -> str:
         """The size of a change: 11.1 points, 11.1 percentage points or $84."""
-        key = (abs(ticks), short)
-        if key not in self._effects:
-            self._effects[key] = self._effect(abs(ticks) / 10**self.decimals, short)
-        return self._effects[key]
-
-    def _effect(self, size: float, short: bool) -> str:
+        size = abs(ticks) / 10**self.decimals
         if self.style == "prediction" and self.amounts.unit != "percent":
             return self.amounts.amount(size, self.decimals)
         message = "numbers.percentage_points" if self.amounts.unit == "percent" and not short else "numbers.points"

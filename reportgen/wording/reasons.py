@@ -12,6 +12,10 @@ from reportgen.wording.features import Fact, FeatureWords, subject
 from reportgen.wording.outcome import Outcome
 
 MOST_MEMBERS_NAMED = 4
+# Values and rounded effects recur, so their words are kept.
+MOST_KEPT = 50_000
+# Holds a place in a kept sentence.
+_PLACE = "\0"
 
 
 class ReasonWriter:
@@ -29,42 +33,51 @@ class ReasonWriter:
         overall = comparisons["background"].typical
         self.features = [FeatureWords(language, *pair) for pair in zip(features, overall, strict=True)]
         self.subjects = [subject(language, factor.name, factor.options) for factor in factors]
+        self._facts: dict[tuple[int, float, GroupName], tuple[str, str]] = {}
+        self._changes: dict[int, tuple[str, str]] = {}
 
     def reason(self, factor: int, effect: float, row: Sequence[float], group: GroupName) -> Reason:
-        say, outcome = self.language.say, self.outcome
-        fact = self._fact(factor, row, group)
-        words = self.subjects[factor] | dict(fact.words) | {"applicants": say(f"applicants.{group}")}
-        ticks, way = outcome.effect_ticks(effect), "raised" if effect > 0 else "lowered"
-        change = say(f"change.{way}", outcome=outcome.name, effect=outcome.effect(ticks))
-        return Reason(
-            code=self.factors[factor].code,
-            factor=self.factors[factor].name,
-            effect=effect,
-            text=say(f"reason.{fact.kind}{'_unshared' if fact.is_unshared else ''}", change=change, **words),
-            short=say(
-                f"short.{way}",
-                fact=self._briefly(fact, words),
-                outcome=outcome.short_name,
-                effect=outcome.effect(ticks, short=True),
-            ),
-        )
+        own = self.factors[factor]
+        sentence, fact = self._worded(factor, row, group)
+        ticks = self.outcome.effect_ticks(effect)
+        change, short = self._changes.get(ticks) or self._word_change(ticks)
+        text, short = sentence.replace(_PLACE, change), short.replace(_PLACE, fact)
+        return {"code": own.code, "factor": own.name, "effect": effect, "text": text, "short": short}
 
     def fact(self, factor: int, row: Sequence[float], group: GroupName) -> str:
         """The comparison alone: income $36k above typical."""
-        fact = self._fact(factor, row, group)
-        return self._briefly(fact, self.subjects[factor] | dict(fact.words))
+        return self._worded(factor, row, group)[1]
 
-    def _briefly(self, fact: Fact, words: dict[str, str]) -> str:
+    def _word_change(self, ticks: int) -> tuple[str, str]:
+        say, outcome, way = self.language.say, self.outcome, "raised" if ticks > 0 else "lowered"
+        self._changes[ticks] = (
+            say(f"change.{way}", outcome=outcome.name, effect=outcome.effect(ticks)),
+            say(f"short.{way}", fact=_PLACE, outcome=outcome.short_name, effect=outcome.effect(ticks, short=True)),
+        )
+        return self._changes[ticks]
+
+    def _worded(self, factor: int, row: Sequence[float], group: GroupName) -> tuple[str, str]:
+        """The long sentence, still without its change, and the short fact."""
+        key = (factor, row[self.factors[factor].columns[0]], group)
+        if known := self._facts.get(key):
+            return known
+        if len(self._facts) > MOST_KEPT:
+            self._facts.clear()
+        say, fact = self.language.say, self._fact(*key)
+        words = self.subjects[factor] | {name: text.replace(_PLACE, "") for name, text in fact.words.items()}
+        message = f"reason.{fact.kind}{'_unshared' if fact.is_unshared else ''}"
+        sentence = say(message, change=_PLACE, applicants=say(f"applicants.{group}"), **words)
         # "Bill 1 47k below typical" would run two numbers together.
         if "gap" in words and words["label"][-1:].isdigit():
-            words = words | {"label": words["label"] + ":"}
-        return self.language.say(f"fact.{fact.kind}", **words)
+            words["label"] += ":"
+        self._facts[key] = sentence, say(f"fact.{fact.kind}", **words)
+        return self._facts[key]
 
-    def _fact(self, factor: int, row: Sequence[float], group: GroupName) -> Fact:
+    def _fact(self, factor: int, cell: float, group: GroupName) -> Fact:
         columns = self.factors[factor].columns
         if not self.factors[factor].is_group:
-            return self.features[columns[0]].fact(row[columns[0]], self.comparisons[group].typical[columns[0]])
+            return self.features[columns[0]].fact(cell, self.comparisons[group].typical[columns[0]])
         if len(columns) > MOST_MEMBERS_NAMED:
             return Fact("large_group")
         labels = [self.features[column].label for column in columns]
-        return Fact("group", (("members", format_list(labels, locale=self.language.locale)),))
+        return Fact("group", {"members": format_list(labels, locale=self.language.locale)})

@@ -17,7 +17,7 @@ class Mixer(Protocol):
 
     is_possible: bool
 
-    def walk(self, own: Floats, rows: Integers, orders: Integers, moves: Flags) -> Floats: ...
+    def steps(self, own: Floats, rows: Integers, orders: Integers, wanted: Flags) -> Floats: ...
 
     def coalitions(self, own: Floats, rows: Integers, playing: Integers) -> Floats: ...
 
@@ -35,9 +35,9 @@ class LinearMixer:
         owned = [self.players == player for player in range(self.count)]
         return np.stack([encoded[:, columns] @ self.weights[columns] for columns in owned], axis=1)
 
-    def walk(self, own: Floats, rows: Integers, orders: Integers, moves: Flags) -> Floats:
-        steps = self._changes(own, rows, orders) * moves[..., None]
-        return np.cumsum(np.concatenate([self.totals[rows, None], steps], axis=1), axis=1)
+    def steps(self, own: Floats, rows: Integers, orders: Integers, wanted: Flags) -> Floats:
+        sums: Floats = self.totals[rows, None] + np.cumsum(self._changes(own, rows, orders), axis=1)
+        return sums[wanted]
 
     def coalitions(self, own: Floats, rows: Integers, playing: Integers) -> Floats:
         changes = self._changes(own, rows, playing).transpose(0, 2, 1)
@@ -85,13 +85,13 @@ class FormGame(Game):
         parts = zip(who[starts], np.split(row, starts[1:]), np.split(players, starts[1:]), strict=True)
         return self._worth([self.mixer.coalitions(applicants.encoded[at], rows, own) for at, rows, own in parts])
 
-    def walk(self, applicants: Applicants, rows: Integers, orders: Integers) -> tuple[Floats, Integers]:
-        moves = np.take_along_axis(self.differing(applicants.rows, self.background[rows]), orders[None], axis=2)
-        worth = self._worth(
-            [self.mixer.walk(applicants.encoded[at], rows, orders, own) for at, own in enumerate(moves)]
+    def steps(self, applicants: Applicants, rows: Integers, orders: Integers, wanted: Flags) -> Floats:
+        return self._worth(
+            [self.mixer.steps(applicants.encoded[at], rows, orders, own) for at, own in enumerate(wanted)]
         )
-        return worth.reshape(len(applicants), len(rows), -1), np.maximum(moves.sum(axis=2) - 1, 0).sum(axis=1)
 
     def _worth(self, sums: list[Floats]) -> Floats:
         margins = np.concatenate(sums) + self.form.intercepts
-        return self.scale.of(self.form.link(margins.reshape(-1, margins.shape[2]))).reshape(margins.shape[:2])
+        if not margins.size:
+            return np.empty(0)
+        return self.scale.of(self.form.link(margins.reshape(-1, margins.shape[-1]))).reshape(margins.shape[:-1])

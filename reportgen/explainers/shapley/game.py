@@ -124,22 +124,28 @@ class Game:
 
         Returns the worth before and after each step, (applicants, rows, players + 1), and the model rows spent.
         """
-        start = self.background[rows]
-        moves = np.take_along_axis(self.differing(applicants.rows, start), orders[None], axis=2)
+        moves = np.take_along_axis(self.differing(applicants.rows, self.background[rows]), orders[None], axis=2)
         moved = np.cumsum(moves, axis=2, dtype=np.int64)
-        total = moved[..., -1:]
-        who, walk, step = np.nonzero(moves & (moved < total))
-        turn = np.argsort(orders, axis=1)[:, self.owners]
+        # The worth is known before the first move and after the last, and changes only with a move.
+        is_new = moves & (moved < moved[..., -1:])
+        firsts = np.cumsum(counts := is_new.sum(axis=2)).reshape(counts.shape) - counts
+        between = np.append(self.steps(applicants, rows, orders, is_new), np.nan)
+        worth = np.empty((len(applicants), len(rows), self.players + 1))
+        worth[..., 1:] = between.take(firsts[..., None] + moved - 1)
+        np.copyto(worth[..., 1:], applicants.worth[:, None, None], where=moved == moved[..., -1:])
+        worth[..., 0] = self.background_worth[rows]
+        np.copyto(worth[..., 1:], worth[..., :1].copy(), where=moved == 0)
+        return worth, counts.sum(axis=1)
+
+    def steps(self, applicants: Applicants, rows: Integers, orders: Integers, wanted: Flags) -> Floats:
+        """The worth after each wanted step of each applicant's walks."""
+        who, walk, step = np.nonzero(wanted)
+        start, turn = self.background[rows], np.argsort(orders, axis=1)[:, self.owners]
 
         def mix(at: Integers) -> Floats:
             return np.where(turn[walk[at]] <= step[at, None], applicants.rows[who[at]], start[walk[at]])
 
-        after_moves = np.empty((len(applicants), len(rows), self.players + 1))
-        np.put_along_axis(after_moves, total, applicants.worth[:, None, None], axis=2)
-        after_moves[..., 0] = self.background_worth[rows]
-        after_moves[who, walk, moved[who, walk, step]] = self.play(len(who), mix)
-        after_moves[..., 1:] = np.take_along_axis(after_moves, moved, axis=2)
-        return after_moves, np.bincount(who, minlength=len(applicants))
+        return self.play(len(who), mix)
 
 
 def subsets(size: int) -> Flags:

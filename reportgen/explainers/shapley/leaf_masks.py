@@ -24,6 +24,7 @@ class LeafMasks:
         self.trees = trees
         self.count = count
         self.background = background
+        self._recent: dict[bytes, Words] = {}
         by_margin = np.argsort(trees.margin, kind="stable")
         paths = trace(trees, trees.roots[by_margin], players)
 
@@ -57,12 +58,20 @@ class LeafMasks:
     def table(self) -> Words:
         return self._masks(self.background, *self.examples)
 
-    def walk(self, own: Floats, rows: Integers, orders: Integers, moves: Flags) -> Floats:
-        """(walks, steps + 1, margins), for one encoded applicant."""
-        sums = np.empty((len(rows), self.count + 1, len(self.margin_words) - 1))
+    def steps(self, own: Floats, rows: Integers, orders: Integers, wanted: Flags) -> Floats:
+        """(wanted steps, margins), for one encoded applicant."""
+        sums = np.empty((int(wanted.sum()), len(self.margin_words) - 1))
         room = np.full((self.count + 2, len(self.real_leaves)), ALL)
         _walk(
-            self._own(own), self.table, self.index[rows], orders, moves, self.leaf_values, self.margin_words, room, sums
+            self._own(own),
+            self.table,
+            self.index[rows],
+            orders,
+            wanted,
+            self.leaf_values,
+            self.margin_words,
+            room,
+            sums,
         )
         return sums
 
@@ -74,7 +83,12 @@ class LeafMasks:
         return sums.transpose(0, 2, 1)
 
     def _own(self, own: Floats) -> Words:
-        return self._masks(own[None], np.zeros(self.count, dtype=np.int64), np.arange(self.count))
+        # An applicant comes back in each round of sampling.
+        if (key := own.tobytes()) not in self._recent:
+            if len(self._recent) * self.count * len(self.real_leaves) > MOST_WORDS // 8:
+                self._recent.clear()
+            self._recent[key] = self._masks(own[None], np.zeros(self.count, dtype=np.int64), np.arange(self.count))
+        return self._recent[key]
 
     def _masks(self, encoded: Floats, rows: Integers, players: Integers) -> Words:
         masks = np.tile(self.real_leaves, (len(rows), 1))
@@ -121,35 +135,32 @@ def _walk(
     table: Words,
     others: Integers,
     orders: Integers,
-    moves: Flags,
+    wanted: Flags,
     leaf_values: Floats,
     margin_words: Integers,
     room: Words,
     sums: Floats,
 ) -> None:
-    players, words = own.shape
+    (players, words), found = own.shape, 0
     # What the players still to move allow, and what those who have moved do.
     ahead, behind = room[1:], room[0]
     for walk in range(len(orders)):
-        for step in range(players - 1, -1, -1):
+        for step in range(players - 1, 0, -1):
             other, later, here = table[others[walk, orders[walk, step]]], ahead[step + 1], ahead[step]
             for word in range(words):
                 here[word] = later[word] & other[word]
         behind[:] = ALL
-        for step in range(players + 1):
-            if step:
-                mine = own[orders[walk, step - 1]]
-                for word in range(words):
-                    behind[word] &= mine[word]
-            here = ahead[step]
-            for margin in range(len(margin_words) - 1):
-                if step and not moves[walk, step - 1]:
-                    sums[walk, step, margin] = sums[walk, step - 1, margin]
-                    continue
-                total = 0.0
-                for word in range(np.uint64(margin_words[margin]), np.uint64(margin_words[margin + 1])):
-                    total += leaf_values[word, trailing_zeros(behind[word] & here[word])]
-                sums[walk, step, margin] = total
+        for step in range(players - 1):
+            mine, here = own[orders[walk, step]], ahead[step + 1]
+            for word in range(words):
+                behind[word] &= mine[word]
+            if wanted[walk, step]:
+                for margin in range(len(margin_words) - 1):
+                    total = 0.0
+                    for word in range(np.uint64(margin_words[margin]), np.uint64(margin_words[margin + 1])):
+                        total += leaf_values[word, trailing_zeros(behind[word] & here[word])]
+                    sums[found, margin] = total
+                found += 1
 
 
 @kernel

@@ -71,7 +71,9 @@ def _trace(encode: Encode, rows: Floats, encoded: Floats, features: Sequence[Fea
     Features are changed in halves, by the bits of their index: a column that follows one feature moves with exactly one
     half of each split, and that spells the index. So any column-by-column step is seen through, whoever wrote it.
     """
-    others = np.random.default_rng(0).permuted(rows, axis=0)
+    # Each column is shifted by its own amount, so that a value which occurs once always leaves its row.
+    shifts = np.random.default_rng(0).integers(1, len(rows), size=len(features))
+    others = np.take_along_axis(rows, (np.arange(len(rows))[:, None] + shifts) % len(rows), axis=0)
     index, traced = np.arange(len(features)), np.zeros(encoded.shape[1], dtype=np.int64)
     ever_moves = np.zeros(encoded.shape[1], dtype=bool)
     for bit in range(max(1, (len(features) - 1).bit_length())):
