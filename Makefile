@@ -30,6 +30,7 @@ lint: setup
 	$(BIN)/lint-imports
 
 benchmarks: setup
+	$(BIN)/uv pip install --quiet --python $(VENV) --constraint requirements.lock --group benchmarks
 	$(BIN)/python -m benchmarks
 
 schema: setup
@@ -38,5 +39,5 @@ schema: setup
 # XGBoost's GPU library is left out: it is large, and nothing here uses it.
 lock:
 	$(BIN)/uv pip compile pyproject.toml --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		--extra all --group dev --group benchmarks \
+		--extra all --group dev \
 		--no-emit-package nvidia-nccl-cu12 --no-emit-package nvidia-nccl-cu13 -o requirements.lock

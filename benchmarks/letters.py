@@ -22,8 +22,8 @@ import weasyprint
 from benchmarks.common import Row, duration, race
 from examples.credit.prepare import prepare as prepare_credit
 from reportgen.core.record import Record
+from reportgen.render.documents import render_document
 from reportgen.render.html import render_html, stylesheet
-from reportgen.render.letters import render_letter
 from reportgen.runner.preparation import prepare
 from reportgen.wording.letter import LetterWriter
 
@@ -49,7 +49,7 @@ def without_our_chart(content: dict) -> str:
     """Our letter's text and styles, in a system font."""
     html = render_html("letter", content | {"compact": False}, for_pdf=True)
     styles = re.sub(r"@font-face.*", "", stylesheet("letter", "letter-print")).replace("Letter", "sans-serif")
-    html = re.sub(r'<div class="waterfall">.*?(?=<h2 class="data">)', "<!--chart-->", html, flags=re.DOTALL)
+    html = re.sub(r'<div class="waterfall">.*?(?=<div class="overleaf">)', "<!--chart-->", html, flags=re.DOTALL)
     return html.replace("</head>", f"<style>{styles}</style></head>")
 
 
@@ -60,7 +60,7 @@ def compare(spec: Path, name: str) -> Iterator[Row]:
     writer = LetterWriter(job.writer, job.spec.lender, job.spec.name, datetime.date(2027, 1, 15), job.used)
     pages = [without_our_chart(writer.compose(record)) for record in records]
     ours, *peers = race(
-        lambda: [render_letter(writer.compose(record), "pdf", "a4") for record in records],
+        lambda: [render_document("letter", writer.compose(record), "pdf", "a4") for record in records],
         *(lambda ending=ending: list(map(usual_way, records, pages, [ending] * LETTERS)) for ending in ("png", "svg")),
         rounds=5,
     )

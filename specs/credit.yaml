@@ -18,18 +18,26 @@ features:
   Home:
     label: housing
     levels: {owner: own home, rent: rented, parents: with parents, priv: private contract, ignore: not known}
-  Time: {label: loan term, unit: months}
+  Time: {label: loan term, unit: months, change: {step: 6, weight: 2}}
   Age: {unit: years}
   Marital: {label: marital status, levels: {widow: widowed}}
   Records:
     label: adverse credit records
     statements: {yes: You have adverse credit records, no: You have no adverse credit records}
   Job: {label: type of employment, levels: {fixed: permanent, partime: part-time, others: other}}
-  Amount: {label: requested amount}
+  Income: {change: {direction: up, step: 5}}
+  Debt: {change: {direction: down, step: 100}}
+  Amount: {label: requested amount, change: {direction: down, step: 50, min: 300}}
   Price: {label: purchase price}
 
 groups:
   loan_size: {features: [Amount, Price], label: loan size, code: R07}
 
-methods: {shap: {}}
-reports: {letter: {}}
+methods: {shap: {}, counterfactual: {}, anchor: {}, lime: {}, ice: {}}
+
+reports:
+  letter: {}
+  case_file:
+    for: declined
+    backgrounds:
+      tenants: {where: Home == "rent"}

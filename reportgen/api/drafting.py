@@ -18,8 +18,8 @@ from reportgen.decisions.cutoff import probability_cutoff
 from reportgen.decisions.options import DecisionOptions
 from reportgen.models.options import ModelOptions
 from reportgen.models.scorer import favourable_columns
+from reportgen.runner.columns import input_names, read_features
 from reportgen.runner.model_files import open_model
-from reportgen.runner.subject import input_names, read_features
 from reportgen.spec.schema import Spec
 from reportgen.wording.labels import label_from_name
 

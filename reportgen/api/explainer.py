@@ -7,27 +7,34 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from reportgen.api.method_results import Asked, IceResult, LimeResult, MethodResult
 from reportgen.api.shap_result import ShapResult
 from reportgen.core.features import Floats
 from reportgen.core.problems import InputError, Problem, Problems
+from reportgen.core.setting import Setting
 from reportgen.core.table_options import TableOptions
 from reportgen.data.encoding import encode
 from reportgen.data.reading import read_table
 from reportgen.data.table import Table
+from reportgen.explainers.ice import IceExplainer
 from reportgen.explainers.shapley.explainer import ShapleyExplainer
 from reportgen.models.function import Function
 from reportgen.models.loading import adopt
+from reportgen.runner.columns import check_names, check_table, default_inputs, input_names, read_features
+from reportgen.runner.methods import Method, make_method
 from reportgen.runner.model_files import open_model
-from reportgen.runner.subject import Subject, check_names, input_names, read_features
+from reportgen.runner.subject import Subject
 from reportgen.spec.loading import salvage_spec
 from reportgen.spec.schema import Spec
+from reportgen.wording.methods import MethodWriter
 
 
 class Explainer:
     """Explains a model against a background of past applicants, every row of which is used.
 
     `model` is a fitted model, a model file, or a function that returns P(favourable) for each row.
-    `features` and `groups` are as in a spec; a group may also be a plain list of names.
+    `features`, `groups` and `decision` are as in a spec. A group may also be a plain list of names, and
+    `approve_at` is short for a decision with that cut-off.
     Other keywords are those under the spec's `model`, such as `outcome`, `better` and `unit`.
     """
 
@@ -39,6 +46,8 @@ class Explainer:
         *,
         features: Mapping[str, Any] | None = None,
         groups: Mapping[str, Any] | None = None,
+        decision: Mapping[str, Any] | None = None,
+        approve_at: float | None = None,
         seed: int = 0,
         **model_options: Any,
     ) -> None:
@@ -47,19 +56,23 @@ class Explainer:
             model={"favourable": favourable, "path": model if is_file else None, **model_options},
             features=features or {},
             groups={name: _as_group(group) for name, group in (groups or {}).items()},
+            decision=decision if approve_at is None else {**(decision or {}), "approve_at": approve_at},
             seed=seed,
         )
         has_names = isinstance(background, pd.DataFrame | str | Path)
         source = open_model(spec.model) if is_file else adopt(model, takes_arrays=not has_names)
         table = _as_table(background, "background", source.inputs)
         # In Python the background's columns are in the model's order, as they are when the model is called.
-        if isinstance(source, Function) and has_names:
-            source.columns = table.frame.columns
         if not source.inputs:
-            spec = spec.model_copy(update={"model": spec.model.model_copy(update={"features": table.columns})})
+            listed = default_inputs(spec, table)
+            spec = spec.model_copy(update={"model": spec.model.model_copy(update={"features": listed})})
+            if isinstance(source, Function) and has_names:
+                source.columns = [*table.frame.columns, *listed[len(table.columns) :]]
         self._names = input_names(spec, source, table)
         Problems(check_names(spec, self._names)).raise_any()
-        self._subject = Subject.bind(spec, source, *read_features(spec, source, self._names, table))
+        columns, rows = read_features(spec, source, self._names, table)
+        self._subject = Subject.bind(spec, source, columns, len(self._names), rows)
+        self._methods: dict[str, tuple[Setting, Method]] = {}
         self._shapley: dict[str, ShapleyExplainer] = {}
 
     def shap(self, applicants: Any, scale: str | None = None, **options: Any) -> ShapResult:
@@ -67,17 +80,58 @@ class Explainer:
         subject, key = self._subject, repr((scale, options))
         if key not in self._shapley:
             chosen = _validated(methods={"shap": {"scale": scale, **options}}).methods.shap
-            self._shapley[key] = ShapleyExplainer(
-                subject.model, subject.background, subject.factors, subject.scale(chosen), chosen, subject.spec.seed
-            )
-        table = _as_table(applicants, "applicants", self._names)
-        rows = self._rows(table)
-        explainer = self._shapley[key]
-        return ShapResult.of(explainer.explain(rows), table.frame.index, rows, subject, explainer.scale)
+            self._shapley[key] = subject.shapley(chosen, subject.background)
+        (index, rows), explainer = self._read(applicants), self._shapley[key]
+        return ShapResult.of(explainer.explain(rows[:, : subject.inputs]), index, rows, subject, explainer.scale)
 
-    def _rows(self, table: Table) -> Floats:
-        Problems(table.check_columns(self._names, "the model needs")).raise_any()
-        return encode(table, self._subject.features, learn=True).whole()
+    def counterfactual(self, applicants: Any, **options: Any) -> MethodResult:
+        """The cheapest changes that would have led to approval, among the features that have `change`."""
+        return MethodResult("counterfactual", *self._explain("counterfactual", applicants, options))
+
+    def anchor(self, applicants: Any, **options: Any) -> MethodResult:
+        """A short rule under which the model's decision stays the same."""
+        return MethodResult("anchor", *self._explain("anchor", applicants, options))
+
+    def lime(self, applicants: Any, **options: Any) -> LimeResult:
+        """A sparse linear model of each applicant's neighbourhood."""
+        return LimeResult("lime", *self._explain("lime", applicants, options))
+
+    def ice(self, applicants: Any, **options: Any) -> IceResult:
+        """The output as one feature varies."""
+        asked, method = self._ask("ice", applicants, options)
+        assert isinstance(method, IceExplainer)
+        return IceResult(asked, method)
+
+    def _explain(self, name: str, applicants: Any, options: dict[str, Any]) -> tuple[Asked, Sequence[Any]]:
+        asked, method = self._ask(name, applicants, options)
+        return asked, method.explain(asked.rows, asked.setting.predict(asked.rows))
+
+    def _ask(self, name: str, applicants: Any, options: dict[str, Any]) -> tuple[Asked, Method]:
+        """The options are the spec's for that method, and `approve_at` may be among them."""
+        subject, key = self._subject, repr((name, options))
+        if key not in self._methods:
+            decision = subject.spec.decision
+            if "approve_at" in options:
+                given = {"approve_at": options.pop("approve_at"), "rules": decision.rules if decision else []}
+                decision = _validated(decision=given).decision
+            setting = subject.setting(decision)
+            self._methods[key] = (
+                setting,
+                make_method(name, setting, getattr(_validated(methods={name: options}).methods, name)),
+            )
+        (setting, method), (index, rows) = self._methods[key], self._read(applicants)
+
+        def make_writer() -> MethodWriter:
+            return MethodWriter(
+                subject.reason_writer(setting.scale, setting.cutoff, {"background": subject.background})
+            )
+
+        return Asked(index, rows, setting, make_writer), method
+
+    def _read(self, applicants: Any) -> tuple["pd.Index[Any]", Floats]:
+        table = _as_table(applicants, "applicants", self._names)
+        Problems(check_table(self._subject.spec, self._names, table, is_applicants=True)).raise_any()
+        return table.frame.index, encode(table, self._subject.features, learn=True).whole()
 
 
 def _validated(**content: Any) -> Spec:

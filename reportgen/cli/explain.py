@@ -1,10 +1,13 @@
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from pydantic_core import to_json
 
 from reportgen.cli.terminal import Status, say
 from reportgen.core.problems import InputError, Problem, suggest
 from reportgen.runner.preparation import prepare
+from reportgen.wording.methods import MethodWriter
 from reportgen.wording.waterfall import Step, waterfall
 
 BAR_WIDTH = 24
@@ -36,6 +39,14 @@ def explain(spec: Path, applicant_id: str, as_json: bool) -> Status:
         how = "exact" if shap["exact"] else f"sampled, with standard errors up to {max(shap['stderr'].values()):.2g}"
         say(f"\nCompared with {compared['size']:,} {group}. The values are {how}.")
         say(str(job.explainers[compared["group"]].path))
+        explanations: Mapping[str, Any] = record["explanations"]
+        for method in job.methods:
+            section = MethodWriter(job.writer).section(
+                method, explanations[method], record["inputs"], record["output"] or 0
+            )
+            say(f"\n{section['heading']}", bold=True)
+            for sentence in section["sentences"]:
+                say(f"  {sentence}")
     return Status.SOME_HELD if record["status"] == "held" else Status.DONE
 
 

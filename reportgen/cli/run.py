@@ -20,13 +20,18 @@ def run(spec: Path, out: Path, workers: int | None, first: int | None, overwrite
     with _progress() as progress:
         result = running.run(spec, out, workers=workers, first=first, overwrite=overwrite, progress=progress)
     counts = result.counts
-    applicants, letters = counts.pop("applicants"), counts.pop("letters")
+    applicants = counts.pop("applicants")
+    written = [
+        counted(counts.pop(key), noun)
+        for key, noun in [("letters", "letter"), ("case_files", "case file")]
+        if key in counts
+    ]
     say(f"{counted(applicants, 'applicant')}: {', '.join(f'{n:,} {what}' for what, n in counts.items())}.", bold=True)
     if counts["held"]:
         held = islice((record for record in result if record["status"] == "held"), 10)
         show_held([(record["id"], record["problem"]) for record in held], counts["held"])
     say(result.manifest["methods"]["shap"]["summary"])
-    say(f"{counted(letters, 'letter')} written. Open {out / INDEX}")
+    say(f"{' and '.join(written)} written. Open {out / INDEX}")
     return Status.SOME_HELD if counts["held"] else Status.DONE
 
 

@@ -23,7 +23,7 @@ def validate(spec: Path, as_json: bool) -> Status:
         print(json.dumps({"problems": [], "held": [{"id": who, "problem": why} for who, why in held]}, indent=2))
     else:
         say(f"{spec} is valid.", bold=True, colour="green")
-        say(f"Model: {subject.model.source.description}, with {counted(len(subject.features), 'input')}.")
+        say(f"Model: {subject.model.source.description}, with {counted(subject.inputs, 'input')}.")
         say(f"Data: {counted(len(subject.background), 'background row')} and {counted(len(batch), 'applicant')}.")
         say(str(prepared.job.explainers["background"].path))
         if held:

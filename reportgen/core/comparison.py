@@ -19,6 +19,8 @@ class Typical:
     spread: float
     shares: dict[float, float]
     missing_share: float
+    # From the 1st to the 99th percentile.
+    usual_range: tuple[float, ...] = ()
 
     @classmethod
     def of(cls, feature: Feature, cells: Floats) -> "Typical":
@@ -30,7 +32,8 @@ class Typical:
         amounts = present[is_amount]
         if not amounts.size:
             return cls(None, 0, shares, missing_share)
-        return cls(float(amounts.mean()), spread(amounts), shares, missing_share)
+        usual_range = tuple(np.quantile(amounts, [0.01, 0.99]).tolist())
+        return cls(float(amounts.mean()), spread(amounts), shares, missing_share, usual_range)
 
 
 @dataclass(frozen=True)

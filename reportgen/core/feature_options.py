@@ -4,7 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from reportgen.core.options import Options, Text, Unit
+from reportgen.core.expressions import Formula
+from reportgen.core.options import OneOrMore, Options, Text, Unit
 
 
 class FactorOptions(Options):
@@ -14,6 +15,25 @@ class FactorOptions(Options):
     """Whether the label takes "are". Default: inferred from the label."""
     code: Text | None = None
     """The reason code in records. Default: its name."""
+
+
+class ChangeOptions(Options):
+    direction: Literal["up", "down", "any"] = "any"
+    """Which way it may move. For categories, along `order`."""
+    step: float | None = Field(None, gt=0)
+    """A changed amount is a multiple of this. Default: a round number that suits the background."""
+    min: float | None = None
+    """Default: the background's least."""
+    max: float | None = None
+    """Default: the background's greatest."""
+    weight: float = Field(1, gt=0)
+    """Makes a change of it dearer or cheaper."""
+    order: list[Text] = Field(default_factory=list)
+    """The categories that it may take, from lowest to highest."""
+    to: OneOrMore = Field(default_factory=list)
+    """The only categories that it may become."""
+    moves: dict[Text, OneOrMore] = Field(default_factory=dict)
+    """For each category, those that it may become."""
 
 
 class FeatureOptions(FactorOptions):
@@ -31,6 +51,10 @@ class FeatureOptions(FactorOptions):
     """A whole clause for a category, such as {true: You own a car}."""
     special: dict[float, Text] = Field(default_factory=dict)
     """Numbers that are no amounts, with their meaning, such as {-7: no default on record}."""
+    derived: Formula | None = None
+    """How it is computed from other columns, such as debt / income."""
+    change: ChangeOptions | None = None
+    """How an applicant could change it. Without this key it is never proposed as a remedy."""
 
 
 class GroupOptions(FactorOptions):

@@ -63,6 +63,25 @@ class Feature:
     def is_coded(self) -> bool:
         return self.storage in ("text", "categorical")
 
+    @property
+    def is_amount(self) -> bool:
+        return self.kind in ("number", "code") and not self.is_coded
+
+    def is_gap(self, cell: float) -> bool:
+        """A model may have been trained with "?" as a category. NA may be a real one."""
+        value = self.value(cell)
+        is_placeholder = isinstance(value, str) and value != "NA" and fold(value) in MISSING_SPELLINGS
+        return value is None or (is_placeholder and fold(value) not in map(fold, self.options.levels))
+
+    def spelling(self, level: object) -> str:
+        """What the spec's name for a level and the data's have in common."""
+        spelling = fold(level)
+        return fold(TRUTH_SPELLINGS.get(spelling, spelling)) if self.kind == "boolean" else spelling
+
+    def cells_spelled(self, level: object) -> list[float]:
+        levels = self.levels or ([False, True] if self.kind == "boolean" else [])
+        return [self.cell(own) for own in levels if self.spelling(own) == self.spelling(level)]
+
     def value(self, cell: float) -> Any:
         """One cell of a matrix as the applicant gave it."""
         if math.isnan(cell):
@@ -71,7 +90,7 @@ class Feature:
             return self.levels[int(cell)]
         if self.storage == "boolean":
             return bool(cell)
-        return int(cell) if cell.is_integer() and abs(cell) < 2**53 else cell
+        return int(cell) if cell.is_integer() and abs(cell) < 2**53 else float(cell)
 
     def values(self, cells: Floats) -> list[Any]:
         distinct, places = np.unique(cells, return_inverse=True)

@@ -4,8 +4,13 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numba
+import numpy as np
 from numba.extending import intrinsic
+from numpy.typing import NDArray
 
+from reportgen.core.features import Floats
+
+Words = NDArray[np.uint64]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -35,3 +40,14 @@ def _instruction(emit: Callable[[Any, Any], Any]) -> Callable[[Any], Any]:
 count_ones = _instruction(lambda builder, word: builder.ctpop(word))
 # 64 for a word with no bit set.
 trailing_zeros = _instruction(lambda builder, word: builder.cttz(word, numba.core.cgutils.false_bit))
+
+
+@kernel
+def add_up_subsets(table: Floats, width: int) -> None:
+    """Each set's `width` numbers become their sums over its subsets."""
+    half = np.uint64(width)
+    while half < len(table):
+        for base in range(np.uint64(0), np.uint64(len(table)), half + half):
+            for at in range(base, base + half):
+                table[at + half] += table[at]
+        half += half

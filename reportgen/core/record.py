@@ -1,6 +1,6 @@
 """One applicant's line of records.jsonl. Documents are rendered from these, never from the model."""
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from reportgen.core.comparison import GroupName
 from reportgen.core.scales import ScaleName
@@ -10,8 +10,9 @@ Decision = Literal["approved", "declined"]
 
 class Reason(TypedDict):
     code: str
-    factor: str
-    effect: float
+    # A knock-out rule has neither.
+    factor: str | None
+    effect: float | None
     text: str
     short: str
 
@@ -25,8 +26,67 @@ class Shap(TypedDict):
     stderr: dict[str, float]
 
 
+class OtherBackground(TypedDict):
+    size: int
+    baseline: float
+    values: dict[str, float]
+
+
+class RecourseOption(TypedDict):
+    changes: dict[str, Any]
+    cost: float
+    output: float
+    distance: float
+
+
+class Recourse(TypedDict):
+    status: Literal["found", "impossible", "not_found", "not_needed"]
+    optimal: bool
+    options: list[RecourseOption]
+
+
+class Condition(TypedDict):
+    feature: str
+    above: NotRequired[float]
+    at_most: NotRequired[float]
+    one_of: NotRequired[list[Any]]
+    missing: NotRequired[bool]
+
+
+class Anchor(TypedDict):
+    status: Literal["found", "not_found"]
+    decision: Decision
+    precision: float
+    precision_bound: float
+    tested: int
+    coverage: float
+    conditions: list[Condition]
+
+
+class LocalModel(TypedDict):
+    scale: ScaleName
+    at_applicant: float
+    weights: dict[str, float]
+    strengths: dict[str, float]
+    fidelity: float
+    reliable: bool
+    samples: int
+
+
+class Curve(TypedDict):
+    values: list[Any]
+    outputs: list[float]
+    supported: list[bool]
+    crossings: list[list[Any]]
+
+
 class Explanations(TypedDict, total=False):
     shap: Shap
+    backgrounds: dict[str, OtherBackground]
+    counterfactual: Recourse
+    anchor: Anchor
+    lime: LocalModel
+    ice: dict[str, Curve]
 
 
 class ComparedWith(TypedDict):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reportgen.core.features import Feature, Floats, fold
+from reportgen.core.features import Feature, Floats, Integers, fold
 from reportgen.core.problems import Problem
 from reportgen.core.record import Recipient
 from reportgen.data.encoding import encode
@@ -31,6 +31,11 @@ class Batch:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @property
+    def sound(self) -> Integers:
+        """The positions of those with no problem."""
+        return np.delete(np.arange(len(self)), list(self.problems))
 
     def __getitem__(self, part: slice) -> "Batch":
         positions = range(len(self))[part]

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from reportgen.core.derived import Derivations
 from reportgen.core.features import MISSING_SPELLINGS, TRUTH_SPELLINGS, Feature, Floats, fold
 from reportgen.core.problems import InputError, Problem, suggest
 from reportgen.data.numbers import decimal_mark, fits_currency, is_blank, readings
@@ -39,7 +40,10 @@ class Encoded:
 
 
 def encode(table: Table, features: Sequence[Feature], *, learn: bool) -> Encoded:
-    """With `learn`, a new category joins its feature's levels. Without, it is a problem."""
+    """With `learn`, a new category joins its feature's levels. Without, it is a problem.
+
+    A column that the table lacks is computed if it is derived, and otherwise left empty.
+    """
     return _Encoder(table, features, learn).encode()
 
 
@@ -51,14 +55,14 @@ class _Encoder:
         self.problems = {position: table.problem(position, "", cause) for position, cause in table.broken}
 
     def encode(self) -> Encoded:
-        rows = np.empty((len(self.table), len(self.features)))
+        rows = np.full((len(self.table), len(self.features)), np.nan)
         ready = self._ready_numbers()
         rows[:, list(ready)] = numbers = self.table.frame.iloc[:, list(ready.values())].to_numpy(
             np.float64, na_value=np.nan
         )
         sound = set(compress(ready, ~np.isinf(numbers).any(axis=0)))
         for index, feature in enumerate(self.features):
-            if index in sound:
+            if index in sound or not self.table.positions(feature.name):
                 continue
             column = self.table.column(feature.name)
             if feature.is_coded:
@@ -67,12 +71,19 @@ class _Encoder:
                 rows[:, index] = self._each_distinct(feature, column, _read_truth)
             else:
                 rows[:, index] = self._numbers(feature, column)
+        for index, contradicts in Derivations(self.features).complete(rows).items():
+            feature = self.features[index]
+            for position in np.flatnonzero(contradicts & (not self.learn)).tolist():
+                cause = f"{feature.value(rows[position, index])} is not what {feature.options.derived} comes to."
+                self.problems.setdefault(
+                    position, self.table.problem(position, feature.name, cause, "Correct it, or leave it empty.")
+                )
         return Encoded(rows, self.problems)
 
     def _ready_numbers(self) -> dict[int, int]:
         """The table's column for each amount that it already holds as numbers. These are taken in one go."""
         is_numeric = [dtype.kind in "iuf" for dtype in self.table.frame.dtypes.tolist()]
-        amounts = {at: f.name for at, f in enumerate(self.features) if f.kind in ("number", "code") and not f.is_coded}
+        amounts = {at: f.name for at, f in enumerate(self.features) if f.is_amount}
         found = {at: self.table.positions(name) for at, name in amounts.items()}
         return {at: places[0] for at, places in found.items() if len(places) == 1 and is_numeric[places[0]]}
 
@@ -118,7 +129,11 @@ class _Encoder:
         """The file's decimal mark. A sample of each column is enough, because every number is checked against it."""
         if self.table.decimal:
             return self.table.decimal
-        columns = [self.table.column(feature.name) for feature in self.features if not feature.is_coded]
+        columns = [
+            self.table.column(feature.name)
+            for feature in self.features
+            if not feature.is_coded and self.table.positions(feature.name)
+        ]
         marked = (cell for column in columns for cell in column[:2000].unique() if "." in cell or "," in cell)
         return decimal_mark(marked) or self.table.likely_decimal
 

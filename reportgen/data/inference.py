@@ -35,9 +35,17 @@ def infer_features(
     options: Mapping[str, FeatureOptions],
     known: Mapping[str, Categories],
     text_needs_dtype: bool = False,
+    fallback: Table | None = None,
 ) -> tuple[list[Feature], Floats]:
-    """The features and the table's matrix. `known` are the categories that the model was trained on."""
-    features = [_start(table, name, options.get(name, FeatureOptions()), known.get(name)) for name in names]
+    """The features and the table's matrix. `known` are the categories that the model was trained on.
+
+    A column that the table lacks takes its kind from the `fallback` table.
+    """
+    features = []
+    for name in names:
+        own, seen_in = options.get(name, FeatureOptions()), [t for t in (table, fallback) if t and t.positions(name)]
+        absent = Feature(name, "number", own.kind or "number", special=dict(own.special), options=own)
+        features.append(_start(seen_in[0], name, own, known.get(name)) if seen_in else absent)
     for feature in features:
         if feature.storage == "text" and text_needs_dtype:
             feature.storage = "categorical"
@@ -51,13 +59,13 @@ def infer_features(
 
 
 def _start(table: Table, name: str, options: FeatureOptions, known: Categories | None) -> Feature:
-    column = table.column(name)
+    column, change = table.column(name), options.change
     levels = [level for level in (known.levels if known else []) if not pd.isna(level)]
     storage = _text_storage(column, options, levels) if table.is_text else _typed_storage(column)
     feature = Feature(name, storage, special=dict(options.special), options=options)
     if storage == "boolean":
         feature.kind = "boolean"
-    elif feature.is_coded or known or options.levels:
+    elif feature.is_coded or known or options.levels or (change and (change.order or change.to or change.moves)):
         feature.kind = "category"
     feature.kind = options.kind or feature.kind
     if storage == "categorical":
@@ -94,7 +102,7 @@ def _text_storage(column: "pd.Series[Any]", options: FeatureOptions, known: Sequ
     written = [cell.strip() for cell in column.unique()[:SAMPLED_CELLS] if not is_blank(cell)]
     if written and all(fold(cell) in ("true", "false") for cell in written):
         return "boolean"
-    if options.kind == "number" or options.unit or options.special:
+    if options.kind == "number" or options.derived or options.unit or options.special:
         return "number"
     numbers = [cell for cell in written if readings(cell)]
     if any(re.fullmatch(r"0\d+", cell) for cell in numbers):
@@ -156,7 +164,8 @@ def _number_kind(amounts: Floats, options: FeatureOptions) -> Kind:
     # In a small background even incomes are few, but they do not repeat and they are not small.
     repeats_or_small = 2 * len(distinct) <= len(amounts) or np.abs(distinct).max(initial=0) <= FEW_VALUES
     is_few = 0 < len(distinct) <= FEW_VALUES and are_whole(distinct).all() and repeats_or_small
-    return "code" if is_few or options.statements else "number"
+    # What can be changed in steps is a count.
+    return "code" if (is_few and not options.change) or options.statements else "number"
 
 
 def _sentinel(amounts: Floats) -> float | None:

@@ -1,10 +1,13 @@
 from pydantic import Field
 
+from reportgen.core.expressions import Condition
 from reportgen.core.options import OneOrMore, Text
 from reportgen.core.table_options import TableOptions
 
 
 class BackgroundOptions(TableOptions):
+    where: Condition | None = None
+    """Use only the rows that meet this, as in year >= 2025."""
     sample: int | None = Field(None, ge=1)
     """Use this many rows, drawn with the spec's seed. Default: every row."""
 

@@ -18,7 +18,7 @@ def suspects(
     """The applicants' cells to hold, with a cause and a remedy. A value that is merely large or small is fine."""
     options, key = feature.options, f"features.{feature.name}"
     known = background[~np.isnan(background) & ~np.isin(background, list(feature.special))]
-    if feature.kind not in ("number", "code") or not known.size:
+    if not feature.is_amount or not known.size:
         return
     is_amount = ~np.isin(cells, list(feature.special))
     if not options.kind:

@@ -1,35 +1,26 @@
 """The decision that follows from an output."""
 
-from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
 
-from reportgen.core.features import Flags, Floats, Integers
+from reportgen.core.features import Floats, Integers
 from reportgen.core.problems import InputError, Problem
 from reportgen.core.scales import ScoreOptions, sigmoid
+from reportgen.core.setting import Cutoff
 from reportgen.decisions.options import DecisionOptions
 
 NEAR_CUTOFF_SHARE = 0.1
 NEAR_CUTOFF_FEWEST = 30
 
 
-@dataclass(frozen=True)
-class Cutoff:
-    output: float
-    # 1 where a higher output is better for the applicant, -1 where a lower one is.
-    direction: int = 1
-
-    def approves(self, outputs: Floats) -> Flags:
-        return self.direction * outputs >= self.direction * self.output
-
-    def narrowly_approved(self, outputs: Floats) -> Integers:
-        """The rows just on the good side of the cut-off: a tenth of all rows, and at least 30 if there are as many."""
-        approved = np.flatnonzero(self.approves(outputs))
-        margins = self.direction * outputs[approved]
-        size = min(len(approved), max(NEAR_CUTOFF_FEWEST, round(NEAR_CUTOFF_SHARE * len(outputs))))
-        # Rows that tie with the last one join too, so that the file's order decides nothing.
-        return approved[margins <= np.sort(margins)[size - 1]] if size else approved
+def narrowly_approved(cutoff: Cutoff, outputs: Floats) -> Integers:
+    """The rows just on the good side of the cut-off: a tenth of all rows, and at least 30 if there are as many."""
+    approved = np.flatnonzero(cutoff.approves(outputs))
+    margins = cutoff.direction * outputs[approved]
+    size = min(len(approved), max(NEAR_CUTOFF_FEWEST, round(NEAR_CUTOFF_SHARE * len(outputs))))
+    # Rows that tie with the last one join too, so that the file's order decides nothing.
+    return approved[margins <= np.sort(margins)[size - 1]] if size else approved
 
 
 def probability_cutoff(options: DecisionOptions | None, score: ScoreOptions) -> Cutoff:

@@ -2,7 +2,17 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from reportgen.core.options import Options
+from reportgen.core.expressions import Condition
+from reportgen.core.options import Options, Text
+
+
+class RuleOptions(Options):
+    when: Condition
+    """Declines an application whatever the model says, as in bankruptcies > 0."""
+    code: Text
+    """The reason code in records."""
+    text: Text
+    """The reason, as the letter gives it."""
 
 
 class DecisionOptions(Options):
@@ -12,6 +22,8 @@ class DecisionOptions(Options):
     """Approved when 1 - P(favourable) is at most this."""
     min_score: float | None = None
     """Approved when the score, as model.score defines it, is at least this."""
+    rules: list[RuleOptions] = Field(default_factory=list)
+    """Knock-outs. One that fires is the first reason."""
 
     @model_validator(mode="after")
     def _has_one_cutoff(self) -> Self:

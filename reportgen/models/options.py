@@ -54,6 +54,10 @@ class ModelOptions(Options):
     score: ScoreOptions = Field(default_factory=ScoreOptions)
     """How odds become a score."""
 
+    @property
+    def direction(self) -> int:
+        return -1 if self.better == "lower" else 1
+
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
         if [self.path, self.python, self.fit].count(None) < 2:

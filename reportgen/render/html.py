@@ -8,7 +8,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
 from reportgen.core.assets import TEMPLATES
-from reportgen.render.waterfall import place_waterfall
+from reportgen.render import charts
 
 
 @cache
@@ -26,7 +26,9 @@ def _environment() -> ImmutableSandboxedEnvironment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(stylesheet=stylesheet, place_waterfall=place_waterfall)
+    environment.globals.update(
+        stylesheet=stylesheet, **{name: own for name, own in vars(charts).items() if name.startswith("place_")}
+    )
     return environment
 
 

@@ -73,7 +73,7 @@ class RunFolder:
         for part in self.unfinished.glob("*.chunk"):
             written |= self._read_tally(part).hashes.keys()
         # Only names that are really in the folder, whatever an edited manifest may say.
-        for file in [*self.path.iterdir(), *self.path.glob("letters/*")]:
+        for file in [*self.path.iterdir(), *self.path.glob("*/*")]:
             if file.relative_to(self.path).as_posix() in written:
                 file.unlink()
         shutil.rmtree(self.unfinished, ignore_errors=True)

@@ -1,20 +1,21 @@
 """Turns a batch of applicants into records. It holds all that a worker needs, and touches no file."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from reportgen.core.comparison import GroupName
 from reportgen.core.features import Floats, Integers
-from reportgen.core.problems import ModelError, Problem
-from reportgen.core.record import ComparedWith, Decision, Record, Shap, held
+from reportgen.core.problems import ModelError, Problem, Problems
+from reportgen.core.record import ComparedWith, Decision, Reason, Record, Shap, held
 from reportgen.core.results import Attribution
 from reportgen.data.applicants import Batch
-from reportgen.decisions.cutoff import Cutoff
+from reportgen.decisions.cutoff import narrowly_approved
 from reportgen.decisions.reasons import are_material, rank_reasons
-from reportgen.explainers.shapley.explainer import ShapleyExplainer
 from reportgen.render.options import LetterOptions
+from reportgen.runner.methods import METHODS, Method, make_method
 from reportgen.runner.subject import Subject
 
 NO_REASON = (
@@ -24,43 +25,43 @@ NO_REASON = (
 
 
 class Job:
-    def __init__(self, subject: Subject, cutoff: Cutoff | None) -> None:
+    def __init__(self, subject: Subject, other_backgrounds: Mapping[str, Floats]) -> None:
         self.subject = subject
         self.spec = spec = subject.spec
-        self.cutoff = cutoff
-        self.scale = subject.scale(spec.methods.shap)
+        self.setting = setting = subject.setting(spec.decision)
+        self.cutoff, self.scale = setting.cutoff, setting.scale
         groups: dict[GroupName, Floats] = {"background": subject.background}
-        if cutoff and (narrowly := cutoff.narrowly_approved(subject.background_outputs)).size:
+        if self.cutoff and (narrowly := narrowly_approved(self.cutoff, subject.background_outputs)).size:
             groups["near_cutoff"] = subject.background[narrowly]
-        self.explainers = {
-            name: ShapleyExplainer(subject.model, rows, subject.factors, self.scale, spec.methods.shap, spec.seed)
-            for name, rows in groups.items()
-        }
-        self.writer = subject.reason_writer(self.scale, cutoff, groups)
-        ignored = subject.model.source.ignored([feature.name for feature in subject.features])
+        backgrounds = {**other_backgrounds, **{str(name): rows for name, rows in groups.items()}}
+        self.explainers = {name: subject.shapley(spec.methods.shap, rows) for name, rows in backgrounds.items()}
+        self.sizes = {name: len(rows) for name, rows in backgrounds.items()}
+        self.writer = subject.reason_writer(self.scale, self.cutoff, groups)
+        ignored = subject.model.source.ignored([feature.name for feature in subject.model.features])
         self.used = [at for at, feature in enumerate(subject.features) if feature.name not in ignored]
         self.most_reasons = (spec.reports.letter or LetterOptions()).max_reasons
-
-    def is_due_a_letter(self, decision: Decision | None) -> bool:
-        letter = self.spec.reports.letter
-        return letter is not None and letter.recipients in ("all", decision)
+        self.methods: dict[str, Method] = {}
+        problems = Problems()
+        for name in METHODS:
+            with problems.gathering():
+                if options := getattr(spec.methods, name):
+                    self.methods[name] = make_method(name, setting, options)
+        problems.raise_any()
 
     def records(self, batch: Batch) -> list[Record]:
         """One for each applicant, in order."""
         found = {at: held(batch.ids[at], str(problem)) for at, problem in batch.problems.items()}
-        sound = np.array([at for at in range(len(batch)) if at not in found], dtype=np.int64)
-        found.update(self._isolating_failures(batch, sound, lambda who: self._explain(batch, who)))
+        found.update(self._isolating_failures(batch, batch.sound, lambda who: self._explain(batch, who)))
         return [found[at] for at in range(len(batch))]
 
     def unscorable(self, batch: Batch) -> dict[int, Record]:
         """The applicants whom the model cannot score, without the cost of explaining the others."""
 
         def score(who: Integers) -> dict[int, Record]:
-            self.subject.model.predict(batch.rows[who])
+            self.setting.predict(batch.rows[who])
             return {}
 
-        sound = np.array([at for at in range(len(batch)) if at not in batch.problems], dtype=np.int64)
-        return self._isolating_failures(batch, sound, score)
+        return self._isolating_failures(batch, batch.sound, score)
 
     def _isolating_failures(
         self, batch: Batch, who: Integers, work: Callable[[Integers], dict[int, Record]]
@@ -76,34 +77,70 @@ class Job:
         return first | second
 
     def _with_gaps_named(self, problem: Problem, row: Floats) -> Problem:
-        gaps = [feature.name for feature, cell in zip(self.subject.features, row, strict=True) if np.isnan(cell)]
+        gaps = [feature.name for feature, cell in zip(self.subject.model.features, row, strict=False) if np.isnan(cell)]
         return replace(problem, remedy=f"This applicant has no value for {', '.join(gaps)}.") if gaps else problem
 
     def _explain(self, batch: Batch, who: Integers) -> dict[int, Record]:
-        outputs = self.subject.model.predict(batch.rows[who])
+        outputs = self.setting.predict(batch.rows[who])
         declined = ~self.cutoff.approves(outputs) if self.cutoff else np.zeros(len(who), dtype=bool)
         average = self.explainers["background"].baseline
         # A comparison with the average cannot say why someone who does no worse than it was declined.
-        unexplained = declined & (self.subject.direction * (self.scale.of(outputs) - average) >= 0)
+        can_compare = "near_cutoff" in self.explainers
+        unexplained = declined & can_compare & (self.setting.direction * (self.scale.of(outputs) - average) >= 0)
         records = dict(self._compare("background", batch, who[~unexplained], outputs[~unexplained]))
-        unexplained |= declined & np.array([at in records and not records[at]["reasons"] for at in who.tolist()])
-        if "near_cutoff" in self.explainers:
+        if can_compare:
+            unexplained |= declined & np.array([at in records and not records[at]["reasons"] for at in who.tolist()])
             records.update(self._compare("near_cutoff", batch, who[unexplained], outputs[unexplained]))
-        for at, output in zip(who[unexplained].tolist(), outputs[unexplained].tolist(), strict=True):
-            if at not in records or (not records[at]["reasons"] and self.is_due_a_letter("declined")):
-                records[at] = held(batch.ids[at], NO_REASON, "declined", output)
+        for at, output in zip(who[declined].tolist(), outputs[declined].tolist(), strict=True):
+            if not can_compare and self.setting.direction * (self.scale.of(np.array(output)) - average) >= 0:
+                records[at]["reasons"] = []
+        self._apply_rules(batch, who, declined.tolist(), records)
+        self._add_methods(batch, who, outputs, records)
+        letter = self.spec.reports.letter
+        for at in who[declined].tolist():
+            if not records[at]["reasons"] and letter and letter.is_for(records[at]):
+                records[at] = held(batch.ids[at], NO_REASON, "declined", records[at]["output"])
         return records
 
+    def _apply_rules(self, batch: Batch, who: Integers, declined: list[bool], records: dict[int, Record]) -> None:
+        """A fired rule comes first, and alone where the model would have approved."""
+        rules, fired = self.spec.decision.rules if self.spec.decision else [], self.setting.fired(batch.rows[who])
+        for position in np.flatnonzero(fired.any(axis=1)).tolist():
+            record = records[int(who[position])]
+            own = [rule for rule, is_fired in zip(rules, fired[position], strict=True) if is_fired]
+            first = [Reason(code=rule.code, factor=None, effect=None, text=rule.text, short=rule.text) for rule in own]
+            record["reasons"] = (
+                first + (record["reasons"] if declined[position] else [])[: max(self.most_reasons - len(own), 1)]
+            )
+            record["decision"] = "declined"
+
+    def _add_methods(self, batch: Batch, who: Integers, outputs: Floats, records: dict[int, Record]) -> None:
+        rows = batch.rows[who]
+        explanations: list[Any] = [records[at]["explanations"] for at in who.tolist()]
+        for name, method in self.methods.items():
+            for own, entry in zip(explanations, method.explain(rows, outputs), strict=True):
+                own[name] = entry
+        if not (case_file := self.spec.reports.case_file):
+            return
+        for name, explainer in self.explainers.items():
+            own = [records[at] for at in who.tolist()]
+            due = np.flatnonzero([case_file.is_for(record) and record["comparison"]["group"] != name for record in own])
+            result = explainer.explain(rows[due, : self.subject.inputs], outputs[due])
+            for position, shap in zip(due.tolist(), _shap_records(result), strict=True):
+                other = {"size": self.sizes[name], "baseline": shap["baseline"], "values": shap["values"]}
+                explanations[position].setdefault("backgrounds", {})[name] = other
+
     def _compare(self, group: GroupName, batch: Batch, who: Integers, outputs: Floats) -> Iterator[tuple[int, Record]]:
+        """Records as the model alone would have them."""
         if not who.size:
             return
         rows = batch.rows[who]
-        result = self.explainers[group].explain(rows, outputs)
+        result = self.explainers[group].explain(rows[:, : self.subject.inputs], outputs)
         sides = np.where(self.cutoff.approves(outputs), 1, -1) if self.cutoff else np.zeros(len(who), dtype=np.int64)
         material = are_material(result.values, result.stderr, self.writer.outcome.tick)
-        ranked = rank_reasons(result.values, material, sides * self.subject.direction, self.most_reasons)
+        ranked = rank_reasons(result.values, material, sides * self.setting.direction, self.most_reasons)
         decisions: dict[int, Decision | None] = {1: "approved", -1: "declined", 0: None}
-        comparison = ComparedWith(group=group, size=self.writer.comparisons[group].size)
+        comparison = ComparedWith(group=group, size=self.sizes[group])
         names = [feature.name for feature in self.subject.features]
         inputs = zip(*(f.values(cells) for f, cells in zip(self.subject.features, rows.T, strict=True)), strict=True)
         columns = (who.tolist(), sides.tolist(), outputs.tolist(), rows.tolist(), inputs, _shap_records(result), ranked)

@@ -24,12 +24,13 @@ LIBRARIES = [
 def describe_inputs(prepared: Prepared, live: Live) -> dict[str, Any]:
     """Two runs with the same inputs and date give the same outputs."""
     subject, batch = prepared.job.subject, prepared.applicants
-    spec, model = subject.spec, subject.spec.model
+    spec, model, case_file = subject.spec, subject.spec.model, subject.spec.reports.case_file
     files = {
         "model": split_reference(model.python)[0] if model.python else model.path,
         "training_data": model.fit.data.path if model.fit else None,
         "background": spec.background.path,
         "applicants": spec.applicants.path,
+        **{f"background {name}": own.path for name, own in (case_file.backgrounds if case_file else {}).items()},
     }
     replaced = {*live.tables, *(["model", "training_data"] if live.model is not None else [])}
     # Where the files are changes nothing, and their contents are hashed.

@@ -3,26 +3,35 @@
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import pandas as pd
 
+from reportgen.core.comparison import GroupName
 from reportgen.core.features import MISSING_SPELLINGS, Feature, Floats, fold
 from reportgen.core.problems import InputError, Problem, Problems
 from reportgen.core.table_options import TableOptions
-from reportgen.data.applicants import Batch, other_columns, read_applicants
+from reportgen.data.applicants import Batch, read_applicants
 from reportgen.data.encoding import encode
-from reportgen.data.inference import infer_features
 from reportgen.data.reading import read_table
+from reportgen.data.selection import select
 from reportgen.data.table import Table
-from reportgen.decisions.cutoff import Cutoff, prediction_cutoff, probability_cutoff
 from reportgen.models.loading import adopt
 from reportgen.models.scorer import favourable_columns, is_regression
 from reportgen.models.source import Source
 from reportgen.render.pdf import load_weasyprint
+from reportgen.runner.columns import (
+    check_names,
+    check_table,
+    default_inputs,
+    input_names,
+    personal_columns,
+    read_features,
+    side_columns,
+)
 from reportgen.runner.job import Job
 from reportgen.runner.model_files import open_model
-from reportgen.runner.subject import Subject, check_names, check_scoring, input_names, personal_columns, read_features
+from reportgen.runner.subject import Subject, check_scoring, find_cutoff
 from reportgen.spec.loading import follows_from, salvage_spec
 from reportgen.spec.schema import Spec
 
@@ -72,15 +81,35 @@ class _Loader:
         if self.source and (self.names or not problems) and self.features is None:
             self.names = input_names(spec, self.source, background)
         applicants = self._table("applicants", spec.applicants, [*self.names, *personal_columns(spec)])
-        cutoff = self._check_options()
-        rows = self._background_rows(background)
+        self._check_options()
+        rows = self._background_rows(background, applicants)
         batch = self._applicants(applicants, rows)
-        if self.source is None or self.features is None or rows is None:
+        if self.source is None or self.features is None or rows is None or background is None:
             return None
         with problems.gathering():
-            job = Job(Subject.bind(spec, self.source, self.features, rows), cutoff)
+            chosen = select(background, self.features, rows, spec.background, "background", spec.seed)
+            subject = Subject.bind(spec, self.source, self.features, len(self.names), chosen)
+            job = Job(subject, self._other_backgrounds(background, rows))
             return None if batch is None else Prepared(job, batch)
         return None
+
+    def _other_backgrounds(self, table: Table, rows: Floats) -> dict[str, Floats]:
+        found, case_file = {}, self.spec.reports.case_file
+        assert self.features is not None
+        for name, options in (case_file.backgrounds if case_file else {}).items():
+            key = f"reports.case_file.backgrounds.{name}"
+            with self.problems.gathering():
+                if name in get_args(GroupName):
+                    raise InputError(Problem("This name is taken by a built-in group.", "Choose another.", key=key))
+                own = read_table(options, key, self.names) if options.path else table
+                own_rows = self._encoded(own) if options.path else rows
+                found[name] = select(own, self.features, own_rows, options, key, self.spec.seed)
+        return found
+
+    def _encoded(self, background: Table) -> Floats:
+        assert self.features is not None
+        Problems(check_table(self.spec, self.names, background, is_applicants=False)).raise_any()
+        return encode(background, self.features, learn=True).whole()
 
     def _load_model(self) -> None:
         with self.problems.gathering():
@@ -96,16 +125,18 @@ class _Loader:
         spec, options = self.spec, self.spec.model.fit
         assert options is not None
         table = read_table(options.data, "model.fit.data", [options.target, *(spec.model.features or spec.features)])
-        self.names = spec.model.features or other_columns(table, [options.target, *personal_columns(spec)])
-        missing = table.check_columns([options.target], "is the target", "model.fit.target")
-        Problems(missing + table.check_columns(self.names, "is listed as an input", "model.features")).raise_any()
+        self.names = spec.model.features or default_inputs(spec, table, besides=[options.target])
+        Problems(table.check_columns([options.target], "is the target", "model.fit.target")).raise_any()
         if options.target in self.names:
             raise InputError(Problem("The target cannot also be an input.", key="model.features"))
         labels = [label.strip() for label in table.texts(options.target)]
         if gaps := [at for at, label in enumerate(labels) if fold(label) in MISSING_SPELLINGS]:
             raise InputError(table.problem(gaps[0], options.target, "The target is missing.", "Remove such rows."))
-        self.features, rows = infer_features(table, self.names, spec.features, {})
-        return fit(options, self.features, rows, labels, spec.seed)
+        # The applicants are read early only if a rule's column must take its kind from them.
+        is_lacking = not all(map(table.positions, side_columns(spec, self.names)))
+        applicants = self._table("applicants", spec.applicants, self.names) if is_lacking else None
+        self.features, rows = read_features(spec, None, self.names, table, applicants)
+        return fit(options, self.features[: len(self.names)], rows[:, : len(self.names)], labels, spec.seed)
 
     def _table(self, key: str, options: TableOptions, expected: Collection[str]) -> Table | None:
         with self.problems.gathering():
@@ -116,11 +147,11 @@ class _Loader:
             return Table.of(self.live.tables[key], f"the {key}", key)
         return None
 
-    def _check_options(self) -> Cutoff | None:
+    def _check_options(self) -> None:
         spec, problems = self.spec, self.problems
         if self.names:
             problems.extend(check_names(spec, self.names))
-        if spec.reports.letter and "pdf" in spec.reports.letter.formats:
+        if any(options and "pdf" in options.formats for _, options in spec.reports):
             with problems.gathering():
                 load_weasyprint()
         if self.source:
@@ -128,29 +159,31 @@ class _Loader:
             with problems.gathering():
                 favourable_columns(self.source, spec.model.favourable)
         with problems.gathering():
-            if is_regression(self.source, spec.model) if self.source else spec.model.better:
-                return prediction_cutoff(spec.decision, -1 if spec.model.better == "lower" else 1)
-            return probability_cutoff(spec.decision, spec.model.score)
-        return None
+            find_cutoff(
+                spec, spec.decision, is_regression(self.source, spec.model) if self.source else bool(spec.model.better)
+            )
 
-    def _background_rows(self, table: Table | None) -> Floats | None:
+    def _background_rows(self, table: Table | None, applicants: Table | None) -> Floats | None:
         if table is None or self.source is None or not self.names:
             return None
         with self.problems.gathering():
             if self.features is None:
-                self.features, rows = read_features(self.spec, self.source, self.names, table)
+                self.features, rows = read_features(self.spec, self.source, self.names, table, applicants)
                 return rows
-            Problems(table.check_columns(self.names, "the model needs")).raise_any()
-            return encode(table, self.features, learn=True).whole()
+            return self._encoded(table)
         return None
 
     def _applicants(self, table: Table | None, background: Floats | None) -> Batch | None:
         if table is None:
             return None
-        missing = table.check_columns(self.names, "the model needs")
+        missing = check_table(self.spec, self.names, table, is_applicants=True)
         for key, columns in self.spec.applicants.columns.items():
             missing += table.check_columns(columns, f"holds the {key}", f"applicants.{key}")
         self.problems.extend(missing)
         if missing or self.features is None or background is None:
             return None
-        return read_applicants(table, self.features, background, self.spec.applicants)
+        batch = read_applicants(table, self.features, background, self.spec.applicants)
+        for name, options in self.spec.reports:
+            for absent in sorted(set((options and options.ids) or []) - set(batch.ids)):
+                self.problems.append(Problem(f"No applicant has the id {absent!r}.", key=f"reports.{name}.ids"))
+        return batch

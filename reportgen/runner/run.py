@@ -99,7 +99,7 @@ def execute(
 
 def _cut(prepared: Prepared) -> list[Chunk]:
     batch, size = prepared.applicants, chunk_size(prepared.job)
-    stems = file_stems(batch.ids) if prepared.job.spec.reports.letter else []
+    stems = file_stems(batch.ids) if any(options for _, options in prepared.job.spec.reports) else []
     parts = (slice(start, start + size) for start in range(0, len(batch), size))
     return [Chunk(number, batch[part], stems[part]) for number, part in enumerate(parts)]
 
@@ -135,7 +135,9 @@ def _complete(folder: RunFolder, manifest: dict[str, Any], prepared: Prepared, t
     job = prepared.job
     outcomes = ("approved", "declined") if job.cutoff else ("explained",)
     counts = {"applicants": len(prepared.applicants)} | {what: tally.counts[what] for what in (*outcomes, "held")}
-    counts["letters"] = len(tally.letters)
+    counts |= {
+        what: tally.counts[what] for what in ["letters", *(["case_files"] if job.spec.reports.case_file else [])]
+    }
     shap = _describe_shap(job, tally)
     page = {
         "name": job.spec.name or "Explanations",
@@ -143,7 +145,7 @@ def _complete(folder: RunFolder, manifest: dict[str, Any], prepared: Prepared, t
         "counts": counts,
         "method": shap["summary"],
         "held": tally.held,
-        "letters": tally.letters,
+        "letters": tally.listed,
     }
     folder.write(INDEX, render_html("index", page).encode())
     own_files = [RECORDS, INDEX]

@@ -1,20 +1,20 @@
 """A model together with its features and background: what every explanation is about."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from reportgen.core.comparison import Comparison, GroupName, spread
-from reportgen.core.factors import Factor, check_groups, make_factors
-from reportgen.core.features import Feature, Floats, fold
-from reportgen.core.problems import InputError, ModelError, Problem, Problems, suggest
+from reportgen.core.expressions import Expression, evaluated
+from reportgen.core.factors import Factor, make_factors
+from reportgen.core.features import Feature, Floats
+from reportgen.core.problems import InputError, ModelError, Problem
 from reportgen.core.scales import Scale, ScaleName
-from reportgen.data.applicants import other_columns
-from reportgen.data.inference import infer_features
-from reportgen.data.table import Table
-from reportgen.decisions.cutoff import Cutoff
+from reportgen.core.setting import Cutoff, Setting
+from reportgen.decisions.cutoff import prediction_cutoff, probability_cutoff
+from reportgen.decisions.options import DecisionOptions
+from reportgen.explainers.shapley.explainer import ShapleyExplainer
 from reportgen.explainers.shapley.options import ShapOptions
 from reportgen.models.scorer import Scorer
 from reportgen.models.source import Source
@@ -28,31 +28,28 @@ from reportgen.wording.reasons import ReasonWriter
 class Subject:
     spec: Spec
     model: Scorer
+    # The model's inputs, and then the columns that only rules and formulas read.
     features: list[Feature]
+    inputs: int
     factors: list[Factor]
     background: Floats
     background_outputs: Floats
 
     @classmethod
-    def bind(cls, spec: Spec, source: Source, features: list[Feature], background: Floats) -> "Subject":
-        if (size := spec.background.sample) and size < len(background):
-            background = background[np.sort(np.random.default_rng(spec.seed).choice(len(background), size, False))]
-        model = Scorer(source, features, spec.model, background)
+    def bind(cls, spec: Spec, source: Source, features: list[Feature], inputs: int, background: Floats) -> "Subject":
+        model = Scorer(source, features[:inputs], spec.model, background[:, :inputs])
         try:
-            outputs = model.predict(background)
+            outputs = model.predict(model.background)
         except ModelError as error:
             failure = error.problems[0]
             gaps = [
-                feature.name for feature, cells in zip(features, background.T, strict=True) if np.isnan(cells).any()
+                f.name for f, cells in zip(model.features, model.background.T, strict=True) if np.isnan(cells).any()
             ]
             remedy = failure.remedy or (f"The background has gaps in {', '.join(gaps)}." if gaps else "")
-            cause = f"The background cannot be scored. {failure.cause}"
-            raise InputError(Problem(cause, remedy, key="model")) from error
-        return cls(spec, model, features, make_factors(features, spec.groups), background, outputs)
-
-    @property
-    def direction(self) -> int:
-        return -1 if self.spec.model.better == "lower" else 1
+            raise InputError(
+                Problem(f"The background cannot be scored. {failure.cause}", remedy, key="model")
+            ) from error
+        return cls(spec, model, features, inputs, make_factors(model.features, spec.groups), background, outputs)
 
     def scale(self, options: ShapOptions) -> Scale:
         if not self.model.is_regression:
@@ -66,55 +63,38 @@ class Subject:
         has_min_score = self.spec.decision and self.spec.decision.min_score is not None
         return "score" if has_min_score else self.model.source.default_scale
 
-    def reason_writer(self, scale: Scale, cutoff: Cutoff | None, groups: dict[GroupName, Floats]) -> ReasonWriter:
+    def shapley(self, options: ShapOptions, background: Floats) -> ShapleyExplainer:
+        rows = background[:, : self.inputs]
+        return ShapleyExplainer(self.model, rows, self.factors, self.scale(options), options, self.spec.seed)
+
+    def setting(self, decision: DecisionOptions | None) -> Setting:
+        rules = [Expression(rule.when) for rule in (decision.rules if decision else [])]
+        for at, rule in enumerate(rules):
+            evaluated(rule, self.features, self.background[:1], f"decision.rules.{at}.when")
+        cutoff = find_cutoff(self.spec, decision, self.model.is_regression) if decision else None
+        scale, direction = self.scale(self.spec.methods.shap), self.spec.model.direction
+        return Setting(
+            self.model, self.features, self.inputs, self.background, scale, direction, cutoff, rules, self.spec.seed
+        )
+
+    def reason_writer(self, scale: Scale, cutoff: Cutoff | None, groups: Mapping[GroupName, Floats]) -> ReasonWriter:
+        model = self.spec.model
         outcome = Outcome(
             Language(self.spec.language),
             scale,
-            name=self.spec.model.outcome,
-            unit=self.spec.model.unit,
+            name=model.outcome,
+            unit=model.unit,
             spread=spread(self.background_outputs),
-            cutoff=cutoff.output if cutoff else None,
-            direction=self.direction,
+            cutoff=cutoff,
         )
         comparisons = {name: Comparison.of(name, self.features, rows) for name, rows in groups.items()}
         return ReasonWriter(outcome, self.features, self.factors, comparisons)
 
 
-def input_names(spec: Spec, source: Source, background: Table | None) -> list[str]:
-    """The model's inputs, in its order."""
-    listed = spec.model.features
-    if source.inputs:
-        inputs = _as_in_the_data(source.inputs, background)
-        if listed and set(listed) != set(inputs):
-            cause = f"The model names its own inputs, and they differ: {', '.join(source.inputs)}."
-            raise InputError(Problem(cause, "Remove this key.", key="model.features"))
-        return inputs
-    if listed:
-        if len(set(listed)) != (source.input_count or len(listed)):
-            cause = f"The model takes {source.input_count or len(listed)} inputs, and {len(set(listed))} are listed."
-            raise InputError(Problem(cause, key="model.features"))
-        return listed
-    if source.input_count:
-        cause = f"The model stores no names for its {source.input_count} inputs, and their order is never guessed."
-        raise InputError(Problem(cause, "List them, in order, under model.features.", key="model"))
-    # A function cannot say how it spells its inputs, so where the spec does, that counts.
-    spelled = {fold(name): name for name in spec.features}
-    columns = other_columns(background, personal_columns(spec)) if background is not None else []
-    return [name if name in spec.features else spelled.get(fold(name), name) for name in columns]
-
-
-def _as_in_the_data(inputs: list[str], table: Table | None) -> list[str]:
-    """LightGBM and ONNX store "credit amount" as credit_amount."""
-    if table is None:
-        return inputs
-    stored = {re.sub(r"\s", "_", name): name for name in table.columns} | {
-        re.sub(r"\W", "_", n): n for n in table.columns
-    }
-    return [name if table.positions(name) else stored.get(name, name) for name in inputs]
-
-
-def personal_columns(spec: Spec) -> list[str]:
-    return [column for columns in spec.applicants.columns.values() for column in columns]
+def find_cutoff(spec: Spec, decision: DecisionOptions | None, is_regression: bool) -> Cutoff | None:
+    if is_regression:
+        return prediction_cutoff(decision, spec.model.direction)
+    return probability_cutoff(decision, spec.model.score)
 
 
 def check_scoring(spec: Spec, source: Source) -> list[Problem]:
@@ -124,22 +104,3 @@ def check_scoring(spec: Spec, source: Source) -> list[Problem]:
         remedy = "Use min_score and the score scale, or give base_score, base_odds and points_to_double."
         return [Problem("A scorecard gives no probabilities by itself.", remedy, key="model.score")]
     return []
-
-
-def check_names(spec: Spec, names: Sequence[str]) -> list[Problem]:
-    """Whether the spec's features and groups are the model's."""
-    unknown = [name for name in spec.features if name not in names]
-    problems = [
-        Problem("The model has no such input.", suggest(name, names), key=f"features.{name}") for name in unknown
-    ]
-    if spec.applicants.id in names:
-        cause = (
-            "The model takes this column as an input, so two people with the same data could be treated differently."
-        )
-        problems.append(Problem(cause, "Train the model without it.", key="applicants.id"))
-    return problems + check_groups(names, spec.groups)
-
-
-def read_features(spec: Spec, source: Source, names: list[str], table: Table) -> tuple[list[Feature], Floats]:
-    Problems(table.check_columns(names, "the model needs")).raise_any()
-    return infer_features(table, names, spec.features, source.categories(names), source.text_needs_dtype)

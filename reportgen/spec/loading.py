@@ -70,6 +70,9 @@ def follows_from(problem: Problem, earlier: list[Problem]) -> bool:
 def _known_keys(given: Any, annotation: Any, path: tuple[str, ...], problems: list[Problem], origin: Origin) -> Any:
     """A copy without unknown keys or blanks. A misspelt key is read as the one that was meant."""
     options = next((part for part in (annotation, *get_args(annotation)) if _is_options(part)), None)
+    if get_origin(annotation) is list and isinstance(given, list):
+        (item,) = get_args(annotation)
+        return [_known_keys(own, item, (*path, str(at)), problems, origin) for at, own in enumerate(given)]
     is_mapping = get_origin(annotation) is dict
     if isinstance(given, Blank) and (options or is_mapping):
         return {}

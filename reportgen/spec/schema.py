@@ -9,9 +9,10 @@ from reportgen.core.feature_options import FeatureOptions, GroupOptions
 from reportgen.core.options import Options, Text
 from reportgen.data.options import ApplicantsOptions, BackgroundOptions
 from reportgen.decisions.options import DecisionOptions
+from reportgen.explainers.options import AnchorOptions, CounterfactualOptions, IceOptions, LimeOptions
 from reportgen.explainers.shapley.options import ShapOptions
 from reportgen.models.options import ModelOptions
-from reportgen.render.options import LetterOptions
+from reportgen.render.options import DocumentOptions, LetterOptions
 from reportgen.spec.origin import Origin
 from reportgen.wording.options import LanguageCode, LenderOptions
 
@@ -27,11 +28,26 @@ def _iso_date(value: Any) -> Any:
 class Methods(Options):
     shap: ShapOptions = Field(default_factory=ShapOptions)
     """Shapley values, from which the reasons come."""
+    counterfactual: CounterfactualOptions | None = None
+    """What would have changed the decision. It goes into the letter."""
+    anchor: AnchorOptions | None = None
+    """A short rule under which the model's decision stays the same."""
+    lime: LimeOptions | None = None
+    """A linear model of the applicant's neighbourhood."""
+    ice: IceOptions | None = None
+    """The output as one feature varies."""
+
+
+class CaseFileOptions(DocumentOptions):
+    backgrounds: dict[Text, BackgroundOptions] = Field(default_factory=dict)
+    """Other groups to compare with, by name. Without a path, a group is taken from the background's file."""
 
 
 class Reports(Options):
     letter: LetterOptions | None = None
     """A letter to each applicant."""
+    case_file: CaseFileOptions | None = None
+    """Every explanation of one decision, for the person who reviews it."""
 
 
 class Spec(Options):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from reportgen.core.comparison import Typical
 from reportgen.core.feature_options import FactorOptions
-from reportgen.core.features import MISSING_SPELLINGS, TRUTH_SPELLINGS, Feature, fold
+from reportgen.core.features import Feature
 from reportgen.wording.labels import is_plural, label_from_name
 from reportgen.wording.language import Language
 from reportgen.wording.numbers import Amounts, Shares, decimals_for, decimals_in
@@ -33,38 +33,39 @@ class FeatureWords:
         self.language = language
         self.feature = feature
         options = feature.options
-        self.label = subject(language, feature.name, options)["label"]
+        self.subject = subject(language, feature.name, options)
+        self.label = self.subject["label"]
         is_year = not options.unit and overall.mean is not None and 1900 < overall.mean < 2100 and overall.spread < 30
         self.amounts = Amounts(language, options.unit, grouped=feature.kind == "number" and not is_year)
         self.shares = Shares(language)
         self.multiplier = 100 / (options.full_scale or 100)
         self.decimals = decimals_for(overall.spread * self.multiplier)
         self.decimals += self.amounts.is_money and self.decimals == 1
-        self.level_words = {self._spelling(level): words for level, words in options.levels.items()}
-        self.statements = {self._spelling(level): words.rstrip(".") for level, words in options.statements.items()}
-
-    def _spelling(self, level: object) -> str:
-        spelling = fold(level)
-        return fold(TRUTH_SPELLINGS.get(spelling, spelling)) if self.feature.kind == "boolean" else spelling
-
-    def _is_missing(self, value: object) -> bool:
-        # A model may have been trained with "?" as a category. NA may be a real one.
-        is_placeholder = isinstance(value, str) and value != "NA" and fold(value) in MISSING_SPELLINGS
-        return value is None or (is_placeholder and fold(value) not in self.level_words)
+        self.level_words = {self.feature.spelling(level): words for level, words in options.levels.items()}
+        self.statements = {
+            self.feature.spelling(level): words.rstrip(".") for level, words in options.statements.items()
+        }
 
     def value(self, value: object) -> str:
         """An applicant's own value, as the list of data prints it."""
-        if self._is_missing(value):
+        if value is None or (isinstance(value, str) and self.feature.is_gap(self.feature.cell(value))):
             return self.language.say("values.missing")
         if isinstance(value, int | float) and value in self.feature.special:
             return self.feature.special[value] or self.language.say("values.special")
-        spelling = self._spelling(value)
+        spelling = self.feature.spelling(value)
         if spelling in self.level_words:
             return self.level_words[spelling]
         if self.feature.kind == "boolean":
             return self.language.say(f"values.{spelling}")
         if self.feature.is_coded or not isinstance(value, int | float):
             return " ".join(str(value).removesuffix(" 00:00:00").replace("_", " ").split())
+        return self.threshold(value)
+
+    def rounded(self, value: float) -> str:
+        return self.amounts.amount(value * self.multiplier, self.decimals if value % 1 else 0)
+
+    def threshold(self, value: float) -> str:
+        """A number as such, even where it is also a special value."""
         number = value * self.multiplier
         decimals = decimals_in(number, max(self.decimals + 1, 2, decimals_for(abs(number) / 2)))
         return self.amounts.amount(number, 2 if self.amounts.is_money and decimals == 1 else decimals)
@@ -74,6 +75,8 @@ class FeatureWords:
         if typical.mean is not None:
             return self.amounts.amount(typical.mean * self.multiplier, self.decimals)
         cell, share = max([*typical.shares.items(), (math.nan, typical.missing_share)], key=lambda pair: pair[1])
+        if typical.missing_share == 1:
+            return ""
         if share < 0.1:
             return self.language.say("values.varies")
         return self.language.say(
@@ -85,14 +88,14 @@ class FeatureWords:
         if feature.kind == "number" and cell not in feature.special and not math.isnan(cell):
             return self._compare(cell, typical)
         value = feature.value(cell)
-        if self._is_missing(value):
+        if feature.is_gap(cell):
             return Fact("missing")
         share = typical.shares.get(cell, 0)
         words = {"value": self.value(value), "share": self.shares.of(share)}
         kind: str = "special" if cell in feature.special else feature.kind
         if kind == "special" and not feature.special[cell]:
             kind = "unexplained_code"
-        if statement := self.statements.get(self._spelling(value)):
+        if statement := self.statements.get(self.feature.spelling(value)):
             kind, words["statement"] = "statement", statement
         return Fact(kind, words, is_unshared=share == 0)
 

@@ -1,10 +1,11 @@
 """One language's messages."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Literal
 
 import yaml
 from babel import Locale
+from babel.lists import format_list
 
 from reportgen.wording.options import LANGUAGES
 
@@ -19,6 +20,9 @@ class Language:
     def say(self, key: str, **values: Any) -> str:
         # Values are never read as templates, so braces in a label or a name stay braces.
         return self._messages[key].format_map(values)
+
+    def join(self, items: Sequence[str], style: Literal["standard", "or"] = "standard") -> str:
+        return format_list(items, style, self.locale)
 
     def count(self, key: str, number: Any, **values: Any) -> str:
         """The message in the plural form that goes with the number."""

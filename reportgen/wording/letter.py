@@ -9,6 +9,7 @@ from babel.dates import format_date
 
 from reportgen.core.record import Record
 from reportgen.wording.labels import capitalised
+from reportgen.wording.methods import MethodWriter
 from reportgen.wording.numbers import Amounts
 from reportgen.wording.options import LenderOptions
 from reportgen.wording.reasons import ReasonWriter
@@ -23,6 +24,7 @@ class LetterWriter:
         self.reasons = reasons
         self.language = reasons.language
         self.outcome = reasons.outcome
+        self.methods = MethodWriter(reasons)
         self.lender = lender
         self.product = product
         self.date = date
@@ -32,11 +34,14 @@ class LetterWriter:
         say, outcome = self.language.say, self.outcome
         decision = record["decision"] or "undecided"
         recipient = record.get("recipient") or {"name": "", "address": []}
-        steps = waterfall(self.reasons, record)
+        output = record["output"]
+        assert output is not None
+        # The score played no part in such a decision, so the letter does not explain it.
+        is_by_rule_alone = decision == "declined" and outcome.approves(output)
         size = record["comparison"]["size"]
         words = {
             "outcome": outcome.name,
-            "result": steps[-1].figure,
+            "result": outcome.result(output),
             "cutoff": "" if outcome.cutoff is None else outcome.cutoff_text(),
             "name": recipient["name"],
             "reference": record["id"],
@@ -62,18 +67,15 @@ class LetterWriter:
             "headline": text(f"headline.{decision}"),
             "greeting": text("greeting" if recipient["name"] else "greeting_unnamed"),
             "opening": text(f"opening.{decision}"),
-            "method": " ".join(method),
+            "method": text("rule_alone") if is_by_rule_alone else " ".join(method),
             "reasons": {
                 "heading": text(f"reasons_heading.{decision}"),
                 "sentences": [reason["text"] for reason in record["reasons"]],
                 "none": "" if record["reasons"] else text(f"no_reasons.{decision}"),
                 "typical": self.language.count(f"letter.typical.{record['comparison']['group']}", size, **words),
             },
-            "chart": {
-                **{key: text(f"chart.{key}") for key in ("heading", "cutoff")},
-                "steps": [asdict(step) for step in steps],
-                "cutoff_at": None if outcome.cutoff is None else outcome.cutoff * 10**outcome.decimals,
-            },
+            "chart": None if is_by_rule_alone else self.chart(record),
+            "remedies": self._remedies(record),
             "data": {
                 **{key: text(f"data.{key}") for key in ("heading", "detail", "yours", "typical", "note")},
                 "rows": self._data(record),
@@ -86,11 +88,29 @@ class LetterWriter:
             },
             "limits": {
                 "heading": text("limits.heading"),
-                "text": text("limits.general") + self._sampling_error(record),
+                "text": text("limits.general") + self.sampling_error(record),
             },
             "closing": text("closing"),
             "signature": self.lender.name or text("signature_unnamed"),
         }
+
+    def chart(self, record: Record) -> dict[str, Any]:
+        say, outcome = self.language.say, self.outcome
+        return {
+            "heading": say("letter.chart.heading", outcome=outcome.name),
+            "cutoff": "" if outcome.cutoff is None else say("letter.chart.cutoff", cutoff=outcome.cutoff_text()),
+            "cutoff_at": None if outcome.cutoff is None else outcome.cutoff * 10**outcome.decimals,
+            "steps": [asdict(step) for step in waterfall(self.reasons, record)],
+        }
+
+    def _remedies(self, record: Record) -> dict[str, Any] | None:
+        recourse = record["explanations"].get("counterfactual")
+        if recourse is None or recourse["status"] == "not_needed":
+            return None
+        sentences, note = self.methods.remedies(recourse, record["inputs"])
+        aim = "prediction" if self.outcome.style == "prediction" else "approval"
+        heading = self.language.say(f"counterfactual.letter_heading.{aim}", outcome=self.outcome.name)
+        return {"heading": heading, "sentences": sentences, "note": note}
 
     def _data(self, record: Record) -> list[dict[str, str]]:
         typical = self.reasons.comparisons[record["comparison"]["group"]].typical
@@ -103,7 +123,7 @@ class LetterWriter:
             for words, usual in ((self.reasons.features[at], typical[at]) for at in self.used)
         ]
 
-    def _sampling_error(self, record: Record) -> str:
+    def sampling_error(self, record: Record) -> str:
         shap = record["explanations"]["shap"]
         if shap["exact"]:
             return ""

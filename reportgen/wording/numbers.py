@@ -93,3 +93,10 @@ class Shares:
         if 0 < share < 0.005 or 0.995 <= share < 1:
             return self.language.say("numbers.tiny_share" if share < 0.5 else "numbers.huge_share")
         return self.percent.amount(100 * share, 0)
+
+    def floor(self, share: float) -> str:
+        """For a figure that must not be overstated."""
+        return self.percent.amount(math.floor(100 * share + 1e-9), 0)
+
+    def closely(self, share: float) -> str:
+        return self.percent.amount(100 * share, 0 if share >= 0.1 or not share else 1 if share >= 0.01 else 2)

@@ -1,13 +1,14 @@
 """How the model's output is spoken of. Printed figures are whole numbers of ticks, so they add up exactly."""
 
 import re
+from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
 
 from reportgen.core.problems import InputError, Problem
-from reportgen.core.record import Decision
-from reportgen.core.scales import Scale
+from reportgen.core.scales import Scale, ScaleName
+from reportgen.core.setting import Cutoff
 from reportgen.wording.language import Language
 from reportgen.wording.numbers import Amounts, decimals_for, decimals_in
 
@@ -21,13 +22,14 @@ class Outcome:
         name: str | None = None,
         unit: str | None = None,
         spread: float = 0,
-        cutoff: float | None = None,
-        direction: int = 1,
+        cutoff: Cutoff | None = None,
     ) -> None:
-        """`spread` is that of a regression's predictions, and `cutoff` is an output."""
+        """`spread` is that of a regression's predictions."""
         self.language = language
         self.scale = scale
-        self.direction = direction
+        self.decision = cutoff
+        self.direction = cutoff.direction if cutoff else 1
+        self._given_name = name
         words = set(re.findall(r"\w+", (name or "").lower()))
         vocabulary = language.content["outcome"]
         if (
@@ -61,10 +63,10 @@ class Outcome:
         self.name = name or language.say("outcome.default")
         self.short_name = name or language.say("outcome.default_short")
         self.tick = 10.0**-self.decimals / self.slope
-        self.cutoff = None if cutoff is None else self._cutoff(cutoff)
+        self.cutoff = None if cutoff is None else self._cutoff(cutoff.output)
 
     def _cutoff(self, output: float) -> float:
-        printed = self.offset + self.slope * float(self.scale.of(np.array(output)))
+        (printed,) = self.heights([output])
         # The score that a cut-off in probability comes to is no round number.
         return round(printed, 2 if self.style == "score" else self.decimals + 2)
 
@@ -74,13 +76,31 @@ class Outcome:
     def level_ticks(self, value: float) -> int:
         return round((self.offset + self.slope * value) * 10.0**self.decimals)
 
-    def result_ticks(self, output: float, decision: Decision | None) -> int:
-        """Rounded to the side of the cut-off that the decision is on."""
+    def on(self, scale: ScaleName) -> "Outcome":
+        """The same outcome on another scale."""
+        return (
+            self
+            if scale == self.scale.name
+            else Outcome(self.language, replace(self.scale, name=scale), name=self._given_name)
+        )
+
+    def approves(self, output: float) -> bool:
+        return bool(self.decision and self.decision.approves(np.array(output)))
+
+    def heights(self, outputs: list[float]) -> list[float]:
+        """In the units that are printed, but unrounded."""
+        return [float(height) for height in self.offset + self.slope * self.scale.of(np.array(outputs))]
+
+    def result(self, output: float) -> str:
+        return self.level(self.result_ticks(output))
+
+    def result_ticks(self, output: float) -> int:
+        """Rounded to the side of the cut-off that the output is on."""
         ticks = self.level_ticks(float(self.scale.of(np.array(output))))
         if self.cutoff is None:
             return ticks
         passes = self.direction * (ticks - round(self.cutoff * 10.0**self.decimals, 6)) >= 0
-        if passes == (decision == "approved"):
+        if passes == self.approves(output):
             return ticks
         return ticks - self.direction if passes else ticks + self.direction
 

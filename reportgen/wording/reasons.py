@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-from babel.lists import format_list
-
 from reportgen.core.comparison import Comparison, GroupName
 from reportgen.core.factors import Factor
 from reportgen.core.features import Feature
@@ -80,4 +78,4 @@ class ReasonWriter:
         if len(columns) > MOST_MEMBERS_NAMED:
             return Fact("large_group")
         labels = [self.features[column].label for column in columns]
-        return Fact("group", {"members": format_list(labels, locale=self.language.locale)})
+        return Fact("group", {"members": self.language.join(labels)})

@@ -26,7 +26,7 @@ def waterfall(writer: ReasonWriter, record: Record) -> list[Step]:
     shap, output = record["explanations"]["shap"], record["output"]
     assert output is not None
     effects = {name: ticks for name, value in shap["values"].items() if (ticks := outcome.effect_ticks(value))}
-    reasons = [reason["factor"] for reason in record["reasons"]]
+    reasons = [reason["factor"] for reason in record["reasons"] if reason["factor"]]
     others = sorted(effects.keys() - reasons, key=lambda name: (-abs(shap["values"][name]), name))
     # "All other factors" never stands for just one.
     room = max(MOST_STEPS - len(reasons), 0)
@@ -37,7 +37,7 @@ def waterfall(writer: ReasonWriter, record: Record) -> list[Step]:
     changes = [
         (capitalised(writer.fact(index[name], row, record["comparison"]["group"])), effects[name]) for name in shown
     ]
-    start, result = outcome.level_ticks(shap["baseline"]), outcome.result_ticks(output, record["decision"])
+    start, result = outcome.level_ticks(shap["baseline"]), outcome.result_ticks(output)
     rest = result - start - sum(ticks for _, ticks in changes)
     if rest or len(shown) < len(effects):
         changes.append((say("letter.chart.other" if len(shown) < len(index) else "letter.chart.rounding"), rest))

@@ -152,3 +152,106 @@ letter:
     heading: About this explanation
     general: This is a simplified account, with rounded figures. The model weighs your details together, so changing one of them may not move your {outcome} by the amount shown, and comparing you with a different group would give different amounts.
     estimated: The amounts are estimates, and may be out by about {error}.
+  # For an application that a rule declines, and that the model would have approved.
+  rule_alone: We assessed your application automatically. It does not meet a condition that every application must meet.
+
+counterfactual:
+  heading: What would have changed the result
+  letter_heading:
+    approval: What would have changed the decision
+    prediction: What would have changed your {outcome}
+  change:
+    amount: your {label} at {new} instead of {old}
+    category: your {label} recorded as “{new}” instead of “{old}”
+    boolean: “{label}” recorded as {new} instead of {old}
+  found:
+    approval: With {changes}, and all else the same, this application would have been approved.
+    prediction: With {changes}, and all else the same, your {outcome} would have been {result}.
+  note: These are examples, not an offer or a promise. A new application is assessed afresh.
+  formulas: Figures that we calculate from these details would change with them.
+  named: your {labels}
+  unnamed: the details that you could change
+  impossible:
+    approval: Within the limits that we considered, no change to {details} would dependably have led to approval.
+    prediction: Within the limits that we considered, no change to {details} would dependably have brought your {outcome} to the level that we looked for.
+  not_found:
+    approval: We looked for a change to {details} that would have led to approval, and found none. One may still exist.
+    prediction: We looked for a change to {details} that would have brought your {outcome} to the level that we looked for, and found none. One may still exist.
+  not_needed:
+    approval: The application is approved as it is.
+    prediction: The {outcome} already meets the aim.
+  option: "Option {number}: result {result}, cost {cost}, distance from real applicants {distance}"
+  arrow: "{old} → {new}"
+  proven: The first option is proven to be the cheapest. Cost and distance are in typical deviations from the median.
+  unproven: The options are the cheapest that a limited search found. Cost and distance are in typical deviations from the median.
+
+# From here on, the reader is the person who reviews a decision.
+anchor:
+  heading: What the model's decision rests on
+  clause: "{label} {is} {condition}"
+  above: above {above}
+  at_most: at most {at_most}
+  above_at_most: above {above} and at most {at_most}
+  level: “{value}”
+  many: one of {count} values ({levels})
+  missing: not on record
+  present: on record
+  decides: {approved: approves, declined: declines}
+  rule: When {rule}, the model {decides} {precision} of test cases, and very likely at least {bound} of all such cases.
+  coverage: Of the applicants in the background, {coverage} meet these conditions.
+  empty: Whatever the details, the model {decides} {precision} of the background's applicants.
+  not_found: No short rule reaches the precision that was asked for. This is the best that was found.
+  note: The {tested} test cases are not real applicants. They are background rows in which each value that breaks the rule was replaced by this applicant's.
+
+lime:
+  heading: How small changes move the {outcome}
+  more: "{label} higher by {step}"
+  having: "{label} being “{value}”"
+  raises: Having {term} raises the {outcome} by about {effect}.
+  lowers: Having {term} lowers the {outcome} by about {effect}.
+  reliable: Near this application, straight lines account for {fidelity} of how the model varies.
+  unreliable: Poor fit. Near this application, straight lines account for only {fidelity} of how the model varies, so do not rely on these figures.
+  note: A linear model fitted to the model's outputs near this application (LIME). A category is compared with the background's others.
+
+ice:
+  heading: One detail at a time
+  title: "{label}: {value}"
+  range: Varying only {label} moves the {outcome} between {low} and {high}.
+  flat: Varying only {label} leaves the {outcome} at {low}.
+  crossing:
+    one: It crosses the cut-off between {before} and {after}.
+    other: It crosses the cut-off {count} times, nearest between {before} and {after}.
+  note: The solid dot is this application, the dashed line the cut-off, and a ring marks a crossing. Shaded values do not occur among similar applicants, so the model is guessing there.
+
+case_file:
+  text:
+    title: Case file {reference}
+    reasons: The reasons given
+    waterfall: How the {outcome} adds up
+    force: The pushes for and against
+    shapley: Every factor's effect
+    backgrounds: Compared with other groups
+    backgrounds_note: An effect is measured from a group's average, so another group gives other amounts. Those in bold point the other way.
+    average: Group's average
+    agreement: Where the methods agree
+    agreement_note: The methods answer different questions, so they need not agree. Only changeable details can appear in a counterfactual.
+    data: The information used
+    yours: This applicant
+  summary:
+    approved: Approved. The {outcome} is {result}, and the cut-off is {cutoff}.
+    declined: Declined. The {outcome} is {result}, and the cut-off is {cutoff}.
+    undecided: The {outcome} is {result}.
+    rule_alone: The model would have approved, but a rule declined the application.
+    rule_too: A rule declined the application as well.
+  average: average {figure}
+  exact: These Shapley values are exact, so they have no error bars.
+  sampled: These Shapley values are sampled, and the error bars span two standard errors.
+  groups: {background: the whole background, near_cutoff: those who narrowly qualify}
+  group: "{group} ({size})"
+  turned: Compared with {group}, the reasons would no longer include {labels}, where the effect vanishes or turns.
+  entered: Compared with {group}, the main reasons would include {labels}.
+  steady: Compared with {group}, the main reasons stay the same.
+  methods: {shap: Shapley values, lime: LIME, anchor: the anchor, counterfactual: counterfactuals, ice: one at a time}
+  shared: Most of the methods point to {labels}.
+  unshared: No factor is singled out by most of the methods.
+  alone: "Only under “{method}”: {labels}."

@@ -11,10 +11,11 @@ from reportgen.core.model import Model
 from reportgen.core.problems import InputError, Problem
 from reportgen.core.results import Attribution, Path
 from reportgen.core.scales import Scale
+from reportgen.explainers.batches import blocks
 from reportgen.explainers.shapley.additive import Additive, find_additive
 from reportgen.explainers.shapley.estimate import Estimate
 from reportgen.explainers.shapley.form_game import FormGame
-from reportgen.explainers.shapley.game import Applicants, Game, blocks
+from reportgen.explainers.shapley.game import Applicants, Game
 from reportgen.explainers.shapley.options import ShapOptions
 from reportgen.explainers.shapley.permutation import BINS
 from reportgen.explainers.shapley.solver import Solver
@@ -99,7 +100,7 @@ class ShapleyExplainer:
         encoded = form.encode(rows)
         # The form was checked at load, and asking the model can cost more than explaining. But a model may refuse a
         # gap, a new category or a huge number that its form would take.
-        self._ask_model(rows, outputs, ~(np.abs(encoded) < HUGE).all(axis=1) | np.isnan(rows).any(axis=1))
+        self._ask_model(rows, outputs, ~np.all(np.abs(encoded) < HUGE, axis=1) | np.any(np.isnan(rows), axis=1))
         if self.additive:
             found.values[:], found.exact[:] = self.additive.sums.values(encoded), True
             own = self.scale.output_at(self.baseline + found.values.sum(axis=1))

@@ -1,54 +1,15 @@
 """The game of a model whose neutral form is known, played without the model."""
 
 from functools import cached_property
-from typing import Protocol
 
 import numpy as np
 
 from reportgen.core.features import Flags, Floats, Integers
-from reportgen.core.forms import Form, Linear
+from reportgen.core.forms import Form
 from reportgen.core.model import Model
 from reportgen.core.scales import Scale
-from reportgen.explainers.shapley.game import Applicants, Game, subsets
-
-
-class Mixer(Protocol):
-    """The margins, less intercepts, of one encoded applicant's mixes with background rows."""
-
-    is_possible: bool
-
-    def steps(self, own: Floats, rows: Integers, orders: Integers, wanted: Flags) -> Floats: ...
-
-    def coalitions(self, own: Floats, rows: Integers, playing: Integers) -> Floats: ...
-
-
-class LinearMixer:
-    is_possible = True
-
-    def __init__(self, body: Linear, background: Floats, players: Integers, count: int) -> None:
-        self.weights, self.players, self.count = body.weights, players, count
-        self.background = self.terms(background)
-        self.totals = self.background.sum(axis=1)
-
-    def terms(self, encoded: Floats) -> Floats:
-        """(rows, players, margins)"""
-        owned = [self.players == player for player in range(self.count)]
-        return np.stack([encoded[:, columns] @ self.weights[columns] for columns in owned], axis=1)
-
-    def steps(self, own: Floats, rows: Integers, orders: Integers, wanted: Flags) -> Floats:
-        sums: Floats = self.totals[rows, None] + np.cumsum(self._changes(own, rows, orders), axis=1)
-        return sums[wanted]
-
-    def coalitions(self, own: Floats, rows: Integers, playing: Integers) -> Floats:
-        changes = self._changes(own, rows, playing).transpose(0, 2, 1)
-        sums: Floats = self.totals[rows, :, None] + np.tensordot(changes, subsets(playing.shape[1]).T.astype(float), 1)
-        return sums.transpose(0, 2, 1)
-
-    def _changes(self, own: Floats, rows: Integers, players: Integers) -> Floats:
-        terms = np.zeros(self.background.shape[1:])
-        np.add.at(terms, self.players, own[:, None] * self.weights)
-        changes: Floats = terms[players] - self.background[rows[:, None], players]
-        return changes
+from reportgen.explainers.forms.mixers import Mixer, make_mixer
+from reportgen.explainers.shapley.game import Applicants, Game
 
 
 class FormGame(Game):
@@ -61,11 +22,7 @@ class FormGame(Game):
 
     @cached_property
     def mixer(self) -> Mixer:
-        if isinstance(self.form.body, Linear):
-            return LinearMixer(self.form.body, self.encoded, self.column_players, self.players)
-        from reportgen.explainers.shapley.leaf_masks import LeafMasks
-
-        return LeafMasks(self.form.body, len(self.form.intercepts), self.encoded, self.column_players, self.players)
+        return make_mixer(self.form, self.encoded, self.column_players, self.players)
 
     @cached_property
     def background_margins(self) -> Floats:

@@ -4,7 +4,7 @@ It is the mean of one small game for each background row, and is solved as such.
 applicant and that row agree changes nothing there, so no model row is spent on it.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from math import comb
@@ -14,14 +14,8 @@ import numpy as np
 from reportgen.core.features import Flags, Floats, Integers
 from reportgen.core.model import Model
 from reportgen.core.scales import Scale
-
-# The one memory budget: no working array has more cells than this.
-CELLS = 2**20
-
-
-def blocks(count: int, cells_each: int) -> Iterator[slice]:
-    step = max(1, CELLS // max(1, cells_each))
-    return (slice(start, min(start + step, count)) for start in range(0, count, step))
+from reportgen.explainers.batches import blocks
+from reportgen.explainers.forms.mixers import subsets
 
 
 @dataclass(frozen=True)
@@ -146,11 +140,6 @@ class Game:
             return np.where(turn[walk[at]] <= step[at, None], applicants.rows[who[at]], start[walk[at]])
 
         return self.play(len(who), mix)
-
-
-def subsets(size: int) -> Flags:
-    """(2^size, size): subset s holds player j if bit j of s is set."""
-    return ((np.arange(2**size, dtype=np.int32)[:, None] >> np.arange(size, dtype=np.int32)) & 1).astype(bool)
 
 
 def shapley_weights(size: int) -> Floats:

@@ -5,8 +5,10 @@ from math import comb
 import numpy as np
 
 from reportgen.core.features import Flags, Floats, Integers
+from reportgen.explainers.batches import blocks
+from reportgen.explainers.forms.mixers import subsets
 from reportgen.explainers.shapley.estimate import Estimate
-from reportgen.explainers.shapley.game import Applicants, Game, blocks, subsets
+from reportgen.explainers.shapley.game import Applicants, Game
 
 
 def kernel_estimate(game: Game, applicants: Applicants, tolerance: float, budget: int, seed: int) -> Estimate:

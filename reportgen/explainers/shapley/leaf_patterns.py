@@ -5,17 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from reportgen.core.features import Floats, Integers
-from reportgen.core.kernels import count_ones, kernel
+from reportgen.core.kernels import Words, count_ones, kernel
 from reportgen.core.trees import Tests, goes_left
+from reportgen.explainers.forms.tree_paths import Paths
 from reportgen.explainers.shapley.leaf_values import (
     MOST_SLOTS,
     MOST_TABLED_SLOTS,
     TABLE_SIZE,
-    Words,
     by_pairs,
     by_table,
 )
-from reportgen.explainers.shapley.tree_paths import Paths
 
 # A twig is a subtree with at most this many tests. Rows that agree on them, and in their pattern, are solved as one.
 TWIG_TESTS = 7

@@ -5,13 +5,10 @@ value and each of the a loses B(a, p + 1), where B is the beta function. The two
 """
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import beta
 
 from reportgen.core.features import Floats
-from reportgen.core.kernels import count_ones, kernel, trailing_zeros
-
-Words = NDArray[np.uint64]
+from reportgen.core.kernels import Words, add_up_subsets, count_ones, kernel, trailing_zeros
 
 MOST_SLOTS = 64
 MOST_TABLED_SLOTS = 14
@@ -36,17 +33,6 @@ def _quadratures() -> Floats:
 
 
 POWERS, GAIN_WEIGHTS, LOSS_WEIGHTS = _quadratures()
-
-
-@kernel
-def add_up_subsets(table: Floats, width: int) -> None:
-    """Each set's `width` numbers become their sums over its subsets."""
-    half = np.uint64(width)
-    while half < len(table):
-        for base in range(np.uint64(0), np.uint64(len(table)), half + half):
-            for at in range(base, base + half):
-                table[at + half] += table[at]
-        half += half
 
 
 @kernel

@@ -12,9 +12,9 @@ import numpy as np
 
 from reportgen.core.features import Floats, Integers
 from reportgen.core.trees import Trees
+from reportgen.explainers.forms.tree_paths import trace
 from reportgen.explainers.shapley.leaf_patterns import Census, Rows, attribute, count_patterns
 from reportgen.explainers.shapley.leaf_values import MOST_SLOTS
-from reportgen.explainers.shapley.tree_paths import trace
 
 ROWS_AT_ONCE = 8192
 # Patterns are counted for this many leaves and rows at a time, and kept between calls up to a total.

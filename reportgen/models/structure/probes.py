@@ -32,7 +32,7 @@ class Probes:
 
     def unusual(self) -> list[Floats]:
         """Gaps, zeros, extremes and every category, in families that a model may each refuse."""
-        amounts = [at for at, f in enumerate(self.features) if f.kind in ("number", "code") and not f.is_coded]
+        amounts = [at for at, f in enumerate(self.features) if f.is_amount]
         reach = 2 * np.nan_to_num(np.abs(self.background)).max(axis=0) + 1
         levels = [(at, f.cell(level)) for at, f in enumerate(self.features) for level in f.levels[:MOST_LEVELS]]
         families: list[list[tuple[int, float]]] = [
@@ -53,9 +53,9 @@ class Probes:
         # Every row meets a root, and only some meet a deeper node.
         roots = np.intersect1d(trees.roots, numeric)
         for nodes in (roots, numeric):
-            for node in self.rng.choice(nodes, min(len(nodes), THRESHOLDS // 2), replace=False):
-                column = form.features[trees.column[node]]
-                if column >= 0 and self.features[column].kind in ("number", "code"):
+            for node in self.rng.choice(nodes, min(len(nodes), THRESHOLDS // 2), replace=False).tolist():
+                column = int(form.features[trees.column[node]])
+                if column >= 0 and self.features[column].is_amount:
                     raw = _undo(trees.threshold[node], rows[:, column], encoded[:, trees.column[node]])
                     values += [(column, value) for value in _around(raw, self.features[column])]
         return self.with_values(values)

@@ -1,75 +1,48 @@
-"""The margins of mixed rows, from bitsets of leaves.
-
-For a row and a player, a mask holds the leaves that the player's values do not rule out. A mix of two rows reaches
-the leaves in the AND of its players' masks, one in each tree. A word holds up to 64 leaves of one tree.
-"""
+"""The margins of mixed rows, from the masks of the leaves that they reach."""
 
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from reportgen.core.features import Flags, Floats, Integers
-from reportgen.core.kernels import count_ones, kernel, trailing_zeros
-from reportgen.core.trees import Tests, Trees, goes_left
-from reportgen.explainers.shapley.leaf_values import Words, add_up_subsets
-from reportgen.explainers.shapley.tree_paths import trace
+from reportgen.core.kernels import Words, add_up_subsets, count_ones, kernel, trailing_zeros
+from reportgen.core.trees import Trees
+from reportgen.explainers.forms.leaf_bits import ALL, LeafBits
 
 MOST_WORDS = 2**25
-ALL = ~np.uint64(0)
 
 
-class LeafMasks:
+class TreeMixer:
     def __init__(self, trees: Trees, margins: int, background: Floats, players: Integers, count: int) -> None:
         """`background` is encoded, and `players` has the player of each of its columns."""
-        self.trees = trees
         self.count = count
         self.background = background
         self._recent: dict[bytes, Words] = {}
-        by_margin = np.argsort(trees.margin, kind="stable")
-        paths = trace(trees, trees.roots[by_margin], players)
-
-        is_leaf = trees.column[paths.node] < 0
-        leaves_before = np.r_[0, np.cumsum(is_leaf)]
-        first_words = np.r_[0, np.cumsum(-(-np.diff(leaves_before[paths.first_steps]) // 64))]
-        self.margin_words = first_words[np.searchsorted(trees.margin[by_margin], np.arange(margins + 1))]
-        padding = 64 * first_words[:-1] - leaves_before[paths.first_steps[:-1]]
-        first_bits = leaves_before[:-1] + np.repeat(padding, np.diff(paths.first_steps))
-        # An empty word looks up its 65th value, which is 0.
-        self.leaf_values = np.zeros((first_words[-1], 65))
-        self.leaf_values[np.divmod(first_bits[is_leaf], 64)] = trees.value[paths.node[is_leaf]]
-        self.real_leaves = np.zeros(first_words[-1], dtype=np.uint64)
-        np.bitwise_or.at(self.real_leaves, first_bits[is_leaf] // 64, 1 << (first_bits[is_leaf] % 64).astype(np.uint64))
-
-        # The leaves below a node are consecutive: (node, first bit, first bit on its right, end), by player.
-        splits = np.flatnonzero(~is_leaf)
-        splits = splits[np.argsort(players[trees.column[paths.node[splits]]], kind="stable")]
-        nodes, right, last = paths.node[splits], paths.end[splits + 1], paths.end[splits] - 1
-        self.splits = np.column_stack([nodes, first_bits[splits], first_bits[right], first_bits[last] + 1])
-        self.first_splits = np.searchsorted(players[trees.column[nodes]], np.arange(count + 1))
-
+        self.bits = LeafBits(trees, margins, players, count)
         # Rows that no test of a player can tell apart share one mask.
         kinds = [_kinds(trees, background, np.flatnonzero(players == player)) for player in range(count)]
         sizes = [len(examples) for examples, _ in kinds]
         self.examples = np.concatenate([examples for examples, _ in kinds]), np.repeat(np.arange(count), sizes)
         self.index = np.column_stack([kind for _, kind in kinds]) + np.cumsum([0, *sizes[:-1]])
-        self.is_possible = sum(sizes) * len(self.real_leaves) <= MOST_WORDS
+        self.is_possible = sum(sizes) * self.bits.words <= MOST_WORDS
 
     @cached_property
     def table(self) -> Words:
-        return self._masks(self.background, *self.examples)
+        return self.bits.masks(self.background, *self.examples)
 
     def steps(self, own: Floats, rows: Integers, orders: Integers, wanted: Flags) -> Floats:
         """(wanted steps, margins), for one encoded applicant."""
-        sums = np.empty((int(wanted.sum()), len(self.margin_words) - 1))
-        room = np.full((self.count + 2, len(self.real_leaves)), ALL)
+        sums = np.empty((int(wanted.sum()), len(self.bits.margin_words) - 1))
+        room = np.full((self.count + 2, self.bits.words), ALL)
         _walk(
             self._own(own),
             self.table,
             self.index[rows],
             orders,
             wanted,
-            self.leaf_values,
-            self.margin_words,
+            self.bits.values,
+            self.bits.margin_words,
             room,
             sums,
         )
@@ -77,23 +50,31 @@ class LeafMasks:
 
     def coalitions(self, own: Floats, rows: Integers, playing: Integers) -> Floats:
         """(pairs, 2^k, margins), for one encoded applicant and the k players of each pair."""
-        sums = np.zeros((len(rows), len(self.margin_words) - 1, 2 ** playing.shape[1]))
-        room = np.empty((3, max(self.count, len(self.real_leaves))), dtype=np.uint64)
-        _subsets(self._own(own), self.table, self.index[rows], playing, self.leaf_values, self.margin_words, room, sums)
+        sums = np.zeros((len(rows), len(self.bits.margin_words) - 1, 2 ** playing.shape[1]))
+        room = np.empty((3, max(self.count, self.bits.words)), dtype=np.uint64)
+        _subsets(
+            self._own(own), self.table, self.index[rows], playing, self.bits.values, self.bits.margin_words, room, sums
+        )
         return sums.transpose(0, 2, 1)
+
+    def swaps(self, own: Floats, players: Integers) -> Floats:
+        masks, everything = self._own(own), np.full((1, self.bits.words), ALL)
+        before = np.bitwise_and.accumulate(np.r_[everything, masks[:-1]])
+        after = np.bitwise_and.accumulate(np.r_[everything, masks[:0:-1]])[::-1]
+        # Rows that share a mask share a sum.
+        kinds, first, places = np.unique(self.index[np.arange(len(players)), players], True, True)
+        sums = np.empty((len(kinds), len(self.bits.margin_words) - 1))
+        without: Any = before & after
+        _swap(without, self.table, kinds, players[first], self.bits.values, self.bits.margin_words, sums)
+        return sums[places]
 
     def _own(self, own: Floats) -> Words:
         # An applicant comes back in each round of sampling.
         if (key := own.tobytes()) not in self._recent:
-            if len(self._recent) * self.count * len(self.real_leaves) > MOST_WORDS // 8:
+            if len(self._recent) * self.count * self.bits.words > MOST_WORDS // 8:
                 self._recent.clear()
-            self._recent[key] = self._masks(own[None], np.zeros(self.count, dtype=np.int64), np.arange(self.count))
+            self._recent[key] = self.bits.masks(own[None], np.zeros(self.count, dtype=np.int64), np.arange(self.count))
         return self._recent[key]
-
-    def _masks(self, encoded: Floats, rows: Integers, players: Integers) -> Words:
-        masks = np.tile(self.real_leaves, (len(rows), 1))
-        _rule_out(self.trees.tests, self.splits, self.first_splits, self.trees.cells(encoded), rows, players, masks)
-        return masks
 
 
 def _kinds(trees: Trees, background: Floats, columns: Integers) -> tuple[Integers, Integers]:
@@ -109,24 +90,26 @@ def _kinds(trees: Trees, background: Floats, columns: Integers) -> tuple[Integer
 
 
 @kernel
-def _rule_out(
-    tests: Tests,
-    splits: Integers,
-    first_splits: Integers,
-    cells: Floats,
-    rows: Integers,
+def _add_reached(some: Words, others: Words, leaf_values: Floats, margin_words: Integers, sums: Floats) -> None:
+    for margin in range(len(margin_words) - 1):
+        total = 0.0
+        for word in range(np.uint64(margin_words[margin]), np.uint64(margin_words[margin + 1])):
+            total += leaf_values[word, trailing_zeros(some[word] & others[word])]
+        sums[margin] = total
+
+
+@kernel
+def _swap(
+    without: Words,
+    table: Words,
+    kinds: Integers,
     players: Integers,
-    masks: Words,
+    leaf_values: Floats,
+    margin_words: Integers,
+    sums: Floats,
 ) -> None:
-    for mask in range(len(masks)):
-        for split in range(first_splits[players[mask]], first_splits[players[mask] + 1]):
-            node = splits[split, 0]
-            side = 2 if goes_left(tests, node, cells[tests.column[node], rows[mask]]) else 1
-            low, high = splits[split, side], splits[split, side + 1]
-            while low < high:
-                width = min(high - low, 64 - low % 64)
-                masks[mask, low // 64] &= ~(ALL >> np.uint64(64 - width) << np.uint64(low % 64))
-                low += width
+    for at in range(len(kinds)):
+        _add_reached(without[players[at]], table[kinds[at]], leaf_values, margin_words, sums[at])
 
 
 @kernel
@@ -155,11 +138,7 @@ def _walk(
             for word in range(words):
                 behind[word] &= mine[word]
             if wanted[walk, step]:
-                for margin in range(len(margin_words) - 1):
-                    total = 0.0
-                    for word in range(np.uint64(margin_words[margin]), np.uint64(margin_words[margin + 1])):
-                        total += leaf_values[word, trailing_zeros(behind[word] & here[word])]
-                    sums[found, margin] = total
+                _add_reached(behind, here, leaf_values, margin_words, sums[found])
                 found += 1
 
 

@@ -1,0 +1,100 @@
+"""What the local methods return in Python."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reportgen.core.features import Floats
+from reportgen.core.setting import Setting
+from reportgen.explainers.ice import IceExplainer
+from reportgen.render.html import render_html
+from reportgen.wording.methods import MethodWriter
+
+ROWS_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Asked:
+    """The applicants that a result is about."""
+
+    labels: "pd.Index[Any]"
+    rows: Floats
+    setting: Setting
+    make_writer: Callable[[], MethodWriter]
+
+
+class MethodResult(Sequence[Any]):
+    """One entry for each applicant, as a record has it under `explanations`."""
+
+    def __init__(self, method: str, asked: Asked, entries: Sequence[Any]) -> None:
+        self.method = method
+        self._asked = asked
+        self._entries = entries
+
+    def __len__(self) -> int:
+        return len(self._asked.rows)
+
+    def __getitem__(self, position: Any) -> Any:
+        return self._entries[position]
+
+    def sentences(self, position: int = 0) -> list[str]:
+        return list(self._section(position)["sentences"])
+
+    @cached_property
+    def _writer(self) -> MethodWriter:
+        return self._asked.make_writer()
+
+    def _section(self, position: int) -> dict[str, Any]:
+        setting, row = self._asked.setting, self._asked.rows[position]
+        inputs = {
+            feature.name: feature.value(cell) for feature, cell in zip(setting.features, row.tolist(), strict=True)
+        }
+        return self._writer.section(self.method, self[position], inputs, float(setting.predict(row[None])[0]))
+
+    def __repr__(self) -> str:
+        lines = [f"{self._asked.labels[at]}: {' '.join(self.sentences(at))}" for at in range(len(self))[:ROWS_SHOWN]]
+        return "\n".join([f"{self.method} for {len(self):,} rows", *lines])
+
+    def _repr_html_(self) -> str:
+        sections = [
+            self._section(at) | {"heading": str(self._asked.labels[at])} for at in range(len(self))[:ROWS_SHOWN]
+        ]
+        page = render_html("notebook_method", {"sections": sections, "more": max(0, len(self) - ROWS_SHOWN)})
+        return render_html("notebook_frame", {"page": page})
+
+
+class LimeResult(MethodResult):
+    @property
+    def features(self) -> list[str]:
+        return [feature.name for feature in self._asked.setting.features[: self._asked.setting.inputs]]
+
+    @property
+    def values(self) -> Floats:
+        """(applicants, features): the slope in each feature's own units, or the effect of having its category."""
+        return np.array([[entry["weights"].get(name, 0.0) for name in self.features] for entry in self])
+
+    @property
+    def fidelity(self) -> Floats:
+        return np.array([entry["fidelity"] for entry in self])
+
+
+class IceResult(MethodResult):
+    """`grid` has each feature's values, and `outputs` its (applicants, values) array."""
+
+    def __init__(self, asked: Asked, explainer: IceExplainer) -> None:
+        super().__init__("ice", asked, [])
+        self._explainer, self._outputs = explainer, explainer.outputs(asked.rows)
+        features = asked.setting.features
+        self.grid = {features[at].name: features[at].values(grid) for at, grid in explainer.grids.items()}
+        self.outputs = {features[at].name: outputs for at, outputs in self._outputs.items()}
+
+    def __getitem__(self, position: Any) -> Any:
+        if isinstance(position, slice):
+            return [self[at] for at in range(len(self))[position]]
+        return self._explainer.curves(
+            self._asked.rows[position], {at: own[position] for at, own in self._outputs.items()}
+        )

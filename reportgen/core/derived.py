@@ -1,0 +1,51 @@
+"""Features that are computed from others."""
+
+from collections.abc import Sequence
+from graphlib import TopologicalSorter
+
+import numpy as np
+
+from reportgen.core.expressions import Expression, evaluated
+from reportgen.core.features import Feature, Flags, Floats
+from reportgen.core.forms import are_same
+
+
+class Derivations:
+    def __init__(self, features: Sequence[Feature]) -> None:
+        self.features = features
+        position = {feature.name: at for at, feature in enumerate(features)}
+        formulas = {at: Expression(f.options.derived) for at, f in enumerate(features) if f.options.derived}
+        self.sources = {at: [position[name] for name in formula.names] for at, formula in formulas.items()}
+        # Each after those that it is computed from.
+        self.formulas = {at: formulas[at] for at in TopologicalSorter(self.sources).static_order() if at in formulas}
+
+    def roots(self, column: int) -> set[int]:
+        """The columns that are given, not computed, on which this one rests."""
+        return (
+            {root for source in self.sources[column] for root in self.roots(source)}
+            if column in self.sources
+            else {column}
+        )
+
+    def complete(self, rows: Floats) -> dict[int, Flags]:
+        """Fills in the gaps. Returns, by column, the rows whose own value contradicts the formula."""
+        contradictions = {}
+        for column, formula in self.formulas.items():
+            key = f"features.{self.features[column].name}.derived"
+            given, computed = rows[:, column].copy(), evaluated(formula, self.features, rows, key)
+            # A value may have been rounded before it was saved.
+            slack = np.full(len(rows), 0.0)
+            for decimals in range(8, -1, -1):
+                slack[np.abs(np.round(given, decimals) - given) < 1e-12] = 0.5 * 10.0**-decimals
+            slack = np.minimum(slack, np.maximum(0.05 * np.abs(computed), 0.005))
+            contradictions[column] = np.abs(given - computed) > slack + 1e-6 * np.abs(computed) + 1e-12
+            rows[:, column] = np.where(np.isnan(given), computed, given)
+        return contradictions
+
+    def follow(self, rows: Floats, originals: Floats) -> Floats:
+        """Recomputes, in place, the values whose sources differ from the original's."""
+        for column, formula in self.formulas.items():
+            sources = self.sources[column]
+            moved = ~np.all(are_same(rows[:, sources], originals[..., sources]), axis=1)
+            rows[moved, column] = formula.evaluate(self.features, rows[moved])
+        return rows

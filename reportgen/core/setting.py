@@ -1,0 +1,76 @@
+"""All that a local method knows: the model, the background and the whole decision."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.core.comparison import spread
+from reportgen.core.derived import Derivations
+from reportgen.core.expressions import Expression
+from reportgen.core.features import Feature, Flags, Floats
+from reportgen.core.model import Model
+from reportgen.core.scales import Scale
+
+
+@dataclass(frozen=True)
+class Cutoff:
+    output: float
+    # 1 where a higher output is better for the applicant, -1 where a lower one is.
+    direction: int = 1
+
+    def approves(self, outputs: Floats) -> Flags:
+        return self.direction * outputs >= self.direction * self.output
+
+
+@dataclass(frozen=True)
+class Setting:
+    model: Model
+    # The model's inputs, and then the columns that only rules and formulas read. Rows have them all.
+    features: Sequence[Feature]
+    inputs: int
+    background: Floats
+    scale: Scale
+    direction: int
+    cutoff: Cutoff | None
+    rules: Sequence[Expression]
+    seed: int
+
+    def predict(self, rows: Floats) -> Floats:
+        return self.model.predict(rows[:, : self.inputs])
+
+    def fired(self, rows: Floats) -> Flags:
+        """(rows, rules)"""
+        return (
+            np.array([rule.evaluate(self.features, rows) == 1 for rule in self.rules], bool)
+            .reshape(len(self.rules), len(rows))
+            .T
+        )
+
+    @cached_property
+    def derivations(self) -> Derivations:
+        return Derivations(self.features)
+
+    @cached_property
+    def amounts(self) -> Floats:
+        """The background, with NaN wherever a cell is no amount."""
+        return self.only_amounts(self.background)
+
+    @cached_property
+    def spreads(self) -> Floats:
+        """The unit in which a change of each amount is measured."""
+        known = [cells[~np.isnan(cells)] for cells in self.amounts.T]
+        return np.array([(spread(cells) if cells.size else 0) or 1.0 for cells in known])
+
+    def only_amounts(self, rows: Floats) -> Floats:
+        amounts = rows.copy()
+        for feature, cells in zip(self.features, amounts.T, strict=True):
+            cells[np.isin(cells, list(feature.special)) | (not feature.is_amount)] = np.nan
+        return amounts
+
+    def distances(self, row: Floats) -> Floats:
+        """(background rows, inputs): amounts differ by so many spreads, and anything else by 1 or 0."""
+        apart = np.abs(self.amounts - self.only_amounts(row[None])) / self.spreads
+        differs = (self.background != row) & ~(np.isnan(self.background) & np.isnan(row))
+        return np.where(np.isnan(apart), differs, apart)[:, : self.inputs]

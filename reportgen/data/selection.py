@@ -1,0 +1,28 @@
+"""The rows of a table that a background is made of."""
+
+import numpy as np
+
+from reportgen.core.expressions import Expression, evaluated
+from reportgen.core.features import Feature, Floats, Integers
+from reportgen.core.problems import InputError, Problem, Problems
+from reportgen.data.inference import infer_features
+from reportgen.data.options import BackgroundOptions
+from reportgen.data.table import Table
+
+
+def select(
+    table: Table, features: list[Feature], rows: Floats, options: BackgroundOptions, key: str, seed: int
+) -> Floats:
+    """`rows` are the whole table's. A condition may also read columns that are no features."""
+    chosen: Integers = np.arange(len(rows))
+    if options.where:
+        condition, key = Expression(options.where), f"{key}.where"
+        others = [name for name in condition.names if name not in {feature.name for feature in features}]
+        Problems(table.check_columns(others, "this expression needs", key)).raise_any()
+        more, cells = infer_features(table, others, {}, {})
+        chosen = np.flatnonzero(evaluated(condition, features + more, np.hstack([rows, cells]), key) == 1)
+        if not chosen.size:
+            raise InputError(Problem(f"No row of {table.name} meets this condition.", key=key))
+    if options.sample and options.sample < len(chosen):
+        chosen = chosen[np.sort(np.random.default_rng(seed).choice(len(chosen), options.sample, replace=False))]
+    return rows[chosen]

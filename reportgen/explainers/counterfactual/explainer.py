@@ -1,0 +1,134 @@
+"""Chooses the solver, and lets the real model and the whole decision have the last word on every option."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from reportgen.core.features import Floats, Integers
+from reportgen.core.forms import Form, Linear
+from reportgen.core.problems import InputError, ModelError, Problem, Problems
+from reportgen.core.record import Recourse, RecourseOption
+from reportgen.core.setting import Cutoff, Setting
+from reportgen.explainers.counterfactual.linear import solve_linear
+from reportgen.explainers.counterfactual.moves import Lever, Space
+from reportgen.explainers.counterfactual.search import Search
+from reportgen.explainers.counterfactual.separable import Separable, find_level
+from reportgen.explainers.counterfactual.shortlist import Shortlist
+from reportgen.explainers.options import CounterfactualOptions
+
+if TYPE_CHECKING:
+    from reportgen.explainers.forms.leaf_bits import LeafBits
+
+NEIGHBOURS = 5
+KEY = "methods.counterfactual"
+
+
+class CounterfactualExplainer:
+    def __init__(self, setting: Setting, options: CounterfactualOptions) -> None:
+        self.setting, self.options = setting, options
+        self.levers: list[Lever] = []
+        problems = Problems()
+        for column, feature in enumerate(setting.features):
+            with problems.gathering():
+                self.levers += [Lever(setting, column, feature.options.change)] if feature.options.change else []
+        problems.raise_any()
+        if not self.levers:
+            remedy = "Say what an applicant could change, as in `income: {change: {direction: up}}` under features."
+            raise InputError(Problem("No feature may change.", remedy, key=KEY))
+        self.goal = _goal(setting, options.target)
+        self.form = form if isinstance(form := setting.model.form, Form) else None
+        self.level = find_level(self.form, self.goal) if self.form else None
+        self._bits: dict[bytes, LeafBits] = {}
+
+    def explain(self, rows: Floats, outputs: Floats) -> list[Recourse]:
+        is_met = self.goal.approves(outputs) & ~self.setting.fired(rows).any(axis=1)
+        unneeded = Recourse(status="not_needed", optimal=True, options=[])
+        return [unneeded if met else self._explain(row) for row, met in zip(rows, is_met, strict=True)]
+
+    def _explain(self, row: Floats) -> Recourse:
+        axes = [axis for lever in self.levers if (axis := lever.axis(row[lever.column]))]
+        space = Space(self.setting, self.goal, row, axes, self.options.max_changes)
+        if not axes or self._is_barred(space):
+            return Recourse(status="impossible", optimal=True, options=[])
+        found = self._solve(space)
+        if not found.is_proven or self.options.plausibility:
+            found = self._search(space, found)
+        points = [point for _, _, point in found.options()]
+        if not points:
+            return Recourse(
+                status="impossible" if found.is_proven else "not_found", optimal=found.is_proven, options=[]
+            )
+        return Recourse(status="found", optimal=found.is_proven, options=self._options(space, points))
+
+    def _is_barred(self, space: Space) -> bool:
+        """By a rule that no allowed change touches."""
+        position = {feature.name: at for at, feature in enumerate(self.setting.features)}
+        rules = zip(self.setting.rules, self.setting.fired(space.row[None])[0], strict=True)
+        return any(fired and not space.axes_behind([position[name] for name in rule.names]) for rule, fired in rules)
+
+    def _solve(self, space: Space) -> Shortlist:
+        """Exactly, where the model's form allows it. Otherwise the list stays empty and unproven."""
+        found, empty = (Shortlist(space.home, self.options.options) for _ in range(2))
+        try:
+            parts = Separable.of(space, self.form) if self.form and self.level else None
+        except ModelError:
+            return empty
+        if parts is None or self.form is None or self.level is None:
+            return empty
+        if isinstance(self.form.body, Linear):
+            solve_linear(space, parts, self.form.body, self.level, found)
+        else:
+            from reportgen.explainers.counterfactual.trees import solve_trees
+            from reportgen.explainers.forms.leaf_bits import LeafBits
+
+            if (key := np.r_[parts.owners, len(space.axes)].tobytes()) not in self._bits:
+                self._bits = dict(list(self._bits.items())[-15:])
+                self._bits[key] = LeafBits(self.form.body, 1, parts.owners, len(space.axes) + 1)
+            solve_trees(space, parts, self._bits[key], self.level, found)
+        points = [point for _, _, point in found.options()]
+        found.best = {changed: (price, point) for changed, price, point in found.options()}
+        return found if not points or space.hold(np.array(points)).all() else empty
+
+    def _search(self, space: Space, start: Shortlist) -> Shortlist:
+        weight = self.options.plausibility
+        found = Shortlist(space.home, self.options.options)
+        if start.is_proven and not start.best:
+            return start
+        penalty = (lambda row: weight * self._distance(row)) if weight else None
+        Search(space, found, self.options.budget, penalty).run([point for _, _, point in start.options()])
+        return found
+
+    def _distance(self, row: Floats) -> float:
+        """The mean distance to the nearest background rows, in the units of cost."""
+        distances = self.setting.distances(row).sum(axis=1)
+        return float(np.sort(distances)[:NEIGHBOURS].mean())
+
+    def _options(self, space: Space, points: list[Integers]) -> list[RecourseOption]:
+        rows, costs = space.rows(np.array(points)), space.costs(np.array(points)).tolist()
+        features = self.setting.features
+        return [
+            RecourseOption(
+                changes={
+                    features[axis.column].name: features[axis.column].value(float(row[axis.column]))
+                    for axis, place in zip(space.axes, point, strict=True)
+                    if place != axis.home
+                },
+                cost=cost,
+                output=output,
+                distance=self._distance(row),
+            )
+            for point, row, cost, output in zip(points, rows, costs, self.setting.predict(rows).tolist(), strict=True)
+        ]
+
+
+def _goal(setting: Setting, target: float | None) -> Cutoff:
+    if target is not None and setting.scale.name != "prediction":
+        raise InputError(Problem("A classifier's aim is its cut-off.", "Remove this key.", key=f"{KEY}.target"))
+    if target is not None:
+        return Cutoff(target, setting.direction)
+    if setting.cutoff is None:
+        remedy = (
+            "Set `target` to the prediction to reach." if setting.scale.name == "prediction" else "Give approve_at."
+        )
+        raise InputError(Problem("There is no decision to change.", remedy, key=KEY))
+    return setting.cutoff

@@ -1,0 +1,98 @@
+"""What the exact solvers need: one margin that must reach a level, and features that act on it one by one."""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations
+from math import comb
+
+import numpy as np
+
+from reportgen.core.features import Flags, Floats, Integers
+from reportgen.core.forms import Form
+from reportgen.core.setting import Cutoff
+from reportgen.explainers.counterfactual.moves import Space
+
+MOST_SUBSETS = 300_000
+
+
+@dataclass(frozen=True)
+class Level:
+    """The goal is met when sign × the body's sum is at least this."""
+
+    sign: int
+    least: float
+
+
+def find_level(form: Form, goal: Cutoff) -> Level | None:
+    """By bisection on the link, which rises or falls with a single margin."""
+    if len(form.intercepts) > 1:
+        return None
+
+    def meets(margins: Floats) -> Flags:
+        return goal.approves(form.link(margins[:, None]))
+
+    powers = 2.0 ** np.arange(-10, 60)
+    margins = np.r_[-powers[::-1], 0, powers]
+    met = meets(margins)
+    if np.count_nonzero(np.diff(met)) != 1:
+        return None
+    for _ in range(12):
+        at = int(np.flatnonzero(np.diff(met))[0])
+        margins = np.linspace(margins[at], margins[at + 1], 33)
+        met = meets(margins)
+    sign = 1 if met[-1] else -1
+    # A hair lower, so that rounding loses no option that lands on the cut-off. The real model has the last word.
+    return Level(sign, sign * (margins[0] - form.intercepts[0]) - 1e-9 * max(1, abs(margins[0])))
+
+
+@dataclass(frozen=True)
+class Separable:
+    """The axes' values laid end to end, as `Space.singles` has them."""
+
+    starts: Integers
+    encoded: Floats
+    owners: Integers  # the axis that moves each encoded column, or the number of axes for none
+    costs: Floats  # infinite at home, and where a rule would decline
+    further: Integers
+    subsets: Flags  # (subsets, axes): those that could be changed together, fewest first
+
+    @classmethod
+    def of(cls, space: Space, form: Form) -> "Separable | None":
+        """None where a formula or a rule ties two changeable features together."""
+        setting, count = space.setting, len(space.axes)
+        position = {feature.name: at for at, feature in enumerate(setting.features)}
+        by_input = [space.axes_behind([column]) for column in range(setting.inputs)]
+        by_rule = [space.axes_behind([position[name] for name in rule.names]) for rule in setting.rules]
+        if any(len(axes) > 1 for axes in by_input + by_rule):
+            return None
+        rows, starts = space.rows(space.singles()), np.r_[0, np.cumsum(space.sizes)]
+        axis_of = np.repeat(np.arange(count), space.sizes)
+        is_void = (np.isnan(rows) & ~np.isnan(space.row)).any(axis=1)
+        rows[is_void] = space.row
+        encoded = form.encode(rows[:, : setting.inputs])
+        subsets = _subsets(count, space.most_changes)
+        if subsets is None or not form.covers(encoded).all():
+            return None
+        for axes, fired in zip(by_rule, setting.fired(rows).T, strict=True):
+            is_void |= fired & np.isin(axis_of, axes)
+            if fired[space.axes[0].home]:
+                subsets = subsets[subsets[:, axes].any(axis=1)]
+        further = np.hstack([axis.further + start for axis, start in zip(space.axes, starts, strict=False)])
+        costs = np.concatenate([axis.costs for axis in space.axes])
+        costs[is_void | is_void[further].any(axis=0)] = costs[starts[:-1] + space.home] = np.inf
+        owners = np.array([*(axes[0] if axes else count for axes in by_input), count])[form.features]
+        return cls(starts, encoded, owners, costs, further, subsets)
+
+    def point(self, space: Space, chosen: Integers) -> Integers:
+        point, axes = space.home.copy(), np.searchsorted(self.starts, chosen, "right") - 1
+        point[axes] = chosen - self.starts[axes]
+        return point
+
+
+@cache
+def _subsets(count: int, most: int) -> Flags | None:
+    sizes = range(1, min(count, most) + 1)
+    if sum(comb(count, size) for size in sizes) > MOST_SUBSETS:
+        return None
+    single = np.eye(count, dtype=bool)
+    return np.concatenate([np.any(single[list(combinations(range(count), size))], axis=1) for size in sizes])

@@ -1,0 +1,1 @@
+"""Scores mixes of rows from a model's neutral form, without the model."""

@@ -1,0 +1,124 @@
+"""Individual conditional expectation (Goldstein et al. 2015): the output as one feature varies."""
+
+from functools import cached_property
+
+import numpy as np
+
+from reportgen.core.features import Floats
+from reportgen.core.forms import Form
+from reportgen.core.problems import Problem, Problems, suggest
+from reportgen.core.record import Curve
+from reportgen.core.setting import Setting
+from reportgen.explainers.batches import blocks
+from reportgen.explainers.forms.mixers import Mixer, make_mixer
+from reportgen.explainers.options import IceOptions
+
+# A value has support if it lies within the range of this many of the most similar background rows.
+NEIGHBOURS_SHARE, FEWEST_NEIGHBOURS = 0.05, 30
+
+
+class IceExplainer:
+    def __init__(self, setting: Setting, options: IceOptions) -> None:
+        self.setting = setting
+        position = {feature.name: at for at, feature in enumerate(setting.features)}
+        unknown = [name for name in [*(options.features or []), *options.grid] if name not in position]
+        Problems(
+            Problem(f"There is no feature {n!r}.", suggest(n, position), key="methods.ice") for n in unknown
+        ).raise_any()
+        sources = {root for column in range(setting.inputs) for root in setting.derivations.roots(column)}
+        columns = [position[name] for name in options.features or []] or sorted({*range(setting.inputs), *sources})
+        grids = {at: self._grid(at, options) for at in columns}
+        self.grids = {at: grid for at, grid in grids.items() if grid.size}
+        moving = {source for sources in setting.derivations.sources.values() for source in sources}
+        # With a form, a curve is a mix of the applicant with one row for each value, unless other features follow it.
+        self.mixed = [at for at in self.grids if at not in moving and at < setting.inputs]
+
+    def _grid(self, column: int, options: IceOptions) -> Floats:
+        feature = self.setting.features[column]
+        if feature.name in options.grid and feature.is_amount:
+            return np.unique(options.grid[feature.name])
+        cells = (self.setting.amounts if feature.is_amount else self.setting.background)[:, column]
+        cells = cells[~np.isnan(cells)]
+        distinct = np.unique(cells)
+        if not feature.is_amount or len(distinct) <= options.points:
+            return distinct
+        low, high = np.quantile(cells, [0.01, 0.99])
+        low, high = (low, high) if low < high else (distinct[0], distinct[-1])
+        grid = np.linspace(low, high, options.points)
+        return np.unique(np.rint(grid) if feature.storage == "integer" else grid)
+
+    @cached_property
+    def _mixer(self) -> Mixer | None:
+        setting, form = self.setting, self.setting.model.form
+        if not isinstance(form, Form) or not self.mixed or setting.inputs < 2:
+            return None
+        rows = np.concatenate([self._varied(setting.background[:1], column) for column in self.mixed])
+        encoded = form.encode(rows[:, : setting.inputs])
+        mixer = make_mixer(form, encoded, np.maximum(form.features, 0), setting.inputs)
+        return mixer if mixer.is_possible and form.covers(encoded).all() else None
+
+    def outputs(self, rows: Floats) -> dict[int, Floats]:
+        """By column: (applicants, values)."""
+        found = self._by_form(rows) if self._mixer and len(rows) else {}
+        rest = [column for column in self.grids if column not in found]
+        if rest:
+            sizes = [len(self.grids[column]) for column in rest]
+            outputs = np.empty((len(rows), sum(sizes)))
+            for block in blocks(len(rows), sum(sizes) * max(rows.shape[1], 16)):
+                varied = [
+                    self._varied(rows[block], column).reshape(len(rows[block]), -1, rows.shape[1]) for column in rest
+                ]
+                outputs[block] = self.setting.predict(np.hstack(varied).reshape(-1, rows.shape[1])).reshape(
+                    -1, sum(sizes)
+                )
+            found |= dict(zip(rest, np.split(outputs, np.cumsum(sizes)[:-1], axis=1), strict=True))
+        return {column: found[column] for column in self.grids}
+
+    def _by_form(self, rows: Floats) -> dict[int, Floats]:
+        form, sizes = self.setting.model.form, [len(self.grids[column]) for column in self.mixed]
+        assert isinstance(form, Form) and self._mixer
+        players, outputs = np.repeat(self.mixed, sizes), np.empty((len(rows), sum(sizes)))
+        for block in blocks(len(rows), max(len(players) * len(form.intercepts), len(form.features))):
+            encoded = form.encode(rows[block, : self.setting.inputs])
+            if not form.covers(encoded).all():
+                return {}
+            sums = np.concatenate([self._mixer.swaps(own, players) for own in encoded])
+            outputs[block] = form.link(sums + form.intercepts).reshape(-1, len(players))
+        return dict(zip(self.mixed, np.split(outputs, np.cumsum(sizes)[:-1], axis=1), strict=True))
+
+    def _varied(self, rows: Floats, column: int) -> Floats:
+        originals = np.repeat(rows, len(self.grids[column]), axis=0)
+        varied = originals.copy()
+        varied[:, column] = np.tile(self.grids[column], len(rows))
+        self.setting.derivations.follow(varied, originals)
+        # Where a formula fails, as at an income of zero, the model would get a gap that it may refuse.
+        return np.where(np.isnan(varied) & ~np.isnan(originals), originals, varied)
+
+    def explain(self, rows: Floats, outputs: Floats) -> list[dict[str, Curve]]:
+        curves = self.outputs(rows)
+        return [
+            self.curves(row, {at: own[position] for at, own in curves.items()}) for position, row in enumerate(rows)
+        ]
+
+    def curves(self, row: Floats, outputs: dict[int, Floats]) -> dict[str, Curve]:
+        setting, curves = self.setting, {}
+        distances = setting.distances(row)
+        count = min(len(distances), max(FEWEST_NEIGHBOURS, round(NEIGHBOURS_SHARE * len(distances))))
+        total = distances.sum(axis=1)
+        for column, curve in outputs.items():
+            feature, grid = setting.features[column], self.grids[column]
+            # Similar in all else but this feature and those that follow it.
+            tied = [at for at in range(setting.inputs) if at == column or column in setting.derivations.roots(at)]
+            nearest = np.argsort(total - distances[:, tied].sum(axis=1), kind="stable")[:count]
+            near = (setting.amounts if feature.is_amount else setting.background)[nearest, column]
+            near = near[~np.isnan(near)]
+            within = (grid >= near.min(initial=np.inf)) & (grid <= near.max(initial=-np.inf))
+            sides = setting.cutoff.approves(curve) if setting.cutoff and feature.is_amount else np.zeros(1, dtype=bool)
+            values = feature.values(grid)
+            curves[feature.name] = Curve(
+                values=values,
+                outputs=curve.tolist(),
+                supported=(within if feature.is_amount else np.isin(grid, near)).tolist(),
+                crossings=[[values[at], values[at + 1]] for at in np.flatnonzero(np.diff(sides)).tolist()],
+            )
+        return curves

@@ -1,0 +1,106 @@
+"""LIME (Ribeiro et al. 2016): a sparse linear model of the neighbourhood, in each feature's own units.
+
+Neighbours are drawn in proportion to their closeness, so they need no weights. They come from a scrambled Sobol
+sequence in mirrored pairs, and more are drawn until the four strongest features are clear.
+"""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtri
+
+from reportgen.core.features import Flags, Floats, Integers
+from reportgen.core.problems import InputError, Problem
+from reportgen.core.record import LocalModel
+from reportgen.core.setting import Setting
+from reportgen.explainers.options import LimeOptions
+
+FIRST_SAMPLES = 1024
+STRONGEST = 4
+CLEAR_ERRORS = 1.0
+
+
+class LimeExplainer:
+    def __init__(self, setting: Setting, options: LimeOptions) -> None:
+        self.setting, self.options = setting, options
+        if options.scale and setting.scale.name == "prediction":
+            raise InputError(Problem("A regression has one scale.", "Remove this key.", key="methods.lime.scale"))
+        self.scale = replace(setting.scale, name=options.scale or setting.scale.name)
+        amounts = np.ma.masked_invalid(setting.amounts[:, : setting.inputs])
+        self.low, self.high = amounts.min(axis=0).filled(0), amounts.max(axis=0).filled(0)
+        self.widths = options.width * amounts.std(axis=0).filled(0)
+        self.is_whole = np.array([feature.storage == "integer" for feature in setting.features[: setting.inputs]])
+        self.sorted = np.sort(setting.background[:, : setting.inputs], axis=0)
+
+    @cached_property
+    def draws(self) -> tuple[Floats, Floats]:
+        """Uniform and normal, the same for every applicant."""
+        from scipy.stats import qmc
+
+        pairs = int(np.ceil(np.log2(self.options.samples))) - 1
+        half = qmc.Sobol(self.setting.inputs, seed=self.setting.seed).random_base2(pairs).clip(1e-9, 1 - 1e-9)
+        uniform = np.stack([half, 1 - half], axis=1).reshape(-1, self.setting.inputs)[: self.options.samples]
+        return uniform, ndtri(uniform)
+
+    def explain(self, rows: Floats, outputs: Floats) -> list[LocalModel]:
+        inputs = self.setting.inputs
+        return list(map(self._explain, rows[:, :inputs], ~np.isnan(self.setting.only_amounts(rows))[:, :inputs]))
+
+    def _explain(self, row: Floats, is_amount: Flags) -> LocalModel:
+        count, most = len(row), self.options.samples
+        moments, done = np.zeros((count + 2, count + 2)), 0
+        while done < most:
+            size = min(max(4 * done, FIRST_SAMPLES, 16 * count), most)
+            neighbours, terms = self._neighbours(row, is_amount, slice(done, size))
+            table = np.column_stack(
+                [np.ones(size - done), terms, self.scale.of(self.setting.model.predict(neighbours))]
+            )
+            moments, done = moments + table.T @ table, size
+            means = moments[0, 1:] / done
+            covariance = moments[1:, 1:] / done - np.outer(means, means)
+            deviations = np.sqrt(np.maximum(np.diag(covariance), 0))
+            varying = np.flatnonzero(deviations[:-1] > 1e-9 * (1 + np.abs(means[:-1])))
+            strengths, fidelity = _fit(covariance, deviations, varying)
+            ranked = np.sort(np.abs(strengths))[::-1]
+            error = deviations[-1] * np.sqrt(max(1 - fidelity, 0) / done)
+            if len(ranked) <= STRONGEST or ranked[STRONGEST - 1] - ranked[STRONGEST] >= CLEAR_ERRORS * error - 1e-12:
+                break
+        order = np.argsort(-np.abs(strengths), kind="stable")[: self.options.features]
+        chosen = varying[order[np.abs(strengths[order]) > 1e-7 * max(deviations[-1], abs(means[-1]))]]
+        strengths, fidelity = _fit(covariance, deviations, chosen)
+        weights, names = strengths / deviations[chosen], [self.setting.features[at].name for at in chosen]
+        return LocalModel(
+            scale=self.scale.name,
+            at_applicant=float(means[-1] - weights @ means[chosen]),
+            weights=dict(zip(names, weights.tolist(), strict=True)),
+            strengths=dict(zip(names, strengths.tolist(), strict=True)),
+            fidelity=fidelity,
+            reliable=fidelity >= self.options.min_fidelity,
+            samples=done,
+        )
+
+    def _neighbours(self, row: Floats, is_amount: Flags, part: slice) -> tuple[Floats, Floats]:
+        """Rows, and their terms: an amount's distance from the applicant's, or else -1 where a value is not theirs."""
+        uniform, normal = (draws[part] for draws in self.draws)
+        rows = np.clip(row + self.widths * normal, np.fmin(self.low, row), np.fmax(self.high, row))
+        rows = np.where(self.is_whole, np.rint(rows), rows)
+        terms = rows - row
+        for column in np.flatnonzero(~is_amount).tolist():
+            cells = self.sorted[:, column]
+            others = cells[~np.isnan(cells)] if np.isnan(row[column]) else cells[cells != row[column]]
+            # Half keep the applicant's value, and half take another in the background's proportions.
+            swaps = (uniform[:, column] < 0.5) & bool(others.size)
+            rows[:, column], terms[:, column] = row[column], -1.0 * swaps
+            rows[swaps, column] = others[(2 * uniform[swaps, column] * len(others)).astype(int)]
+        return rows, terms
+
+
+def _fit(covariance: Floats, deviations: Floats, columns: Integers) -> tuple[Floats, float]:
+    """Each term's effect for one of its standard deviations, and the R². The last variable is the output."""
+    if not columns.size or deviations[-1] < 1e-7:
+        return np.zeros(len(columns)), float(deviations[-1] < 1e-7)
+    correlations = covariance[np.ix_(columns, columns)] / np.outer(deviations[columns], deviations[columns])
+    shared = covariance[columns, -1] / deviations[columns]
+    strengths = np.linalg.lstsq(correlations, shared)[0]
+    return strengths, float(np.clip(strengths @ shared / covariance[-1, -1], 0, 1))

@@ -1,0 +1,49 @@
+"""The options of the local methods other than Shapley values."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from reportgen.core.options import Options, Text
+
+
+class CounterfactualOptions(Options):
+    max_changes: int = Field(3, ge=1, le=6)
+    """The most features that one option may change."""
+    options: int = Field(3, ge=1, le=3)
+    """The most options to give."""
+    target: float | None = None
+    """For a regression: the prediction to reach. Default: the cut-off."""
+    plausibility: float = Field(0, ge=0)
+    """What each unit of distance from real applicants adds to an option's cost."""
+    budget: int = Field(12_000, ge=1000)
+    """The model rows that a search may spend on one applicant."""
+
+
+class AnchorOptions(Options):
+    precision: float = Field(0.95, gt=0.5, lt=1)
+    """How often the decision must stay the same under the rule."""
+    max_conditions: int = Field(8, ge=1, le=20)
+    """The most features that a rule may name."""
+
+
+class LimeOptions(Options):
+    features: int = Field(10, ge=1)
+    """The most features in the local model."""
+    scale: Literal["probability", "log_odds", "score"] | None = None
+    """What the local model predicts. Default: the scale of the Shapley values."""
+    width: float = Field(0.75, gt=0)
+    """The neighbourhood's size, in standard deviations of the background."""
+    samples: int = Field(16_384, ge=256, le=2**20)
+    """The most model rows for one applicant. Fewer are used once the four strongest features are clear."""
+    min_fidelity: float = Field(0.5, ge=0, le=1)
+    """A fit with a lower R² is flagged."""
+
+
+class IceOptions(Options):
+    features: list[Text] | None = Field(None, min_length=1)
+    """The features to vary. Default: all."""
+    points: int = Field(50, ge=2, le=1000)
+    """The values on each curve, evenly between the background's 1st and 99th percentiles."""
+    grid: dict[Text, list[float]] = Field(default_factory=dict)
+    """A feature's own values to try, in place of those."""
