@@ -7,7 +7,7 @@ import warnings
 
 from threadpoolctl import threadpool_limits
 
-NAMES = ["letters", "sampling", "additive", "probability", "command"]
+NAMES = ["letters", "sampling", "additive", "probability", "command", "counterfactuals", "local_methods"]
 
 # The peers warn freely.
 warnings.simplefilter("ignore")

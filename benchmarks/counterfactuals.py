@@ -12,7 +12,7 @@ import pandas as pd
 from raiutils.exceptions import UserConfigValidationException
 from sklearn.datasets import make_classification
 
-from benchmarks.common import Row, cpu_seconds, duration, race
+from benchmarks.common import Row, duration, race
 from benchmarks.local_cases import LocalCase, fitted, local_cases
 
 APPLICANTS = 20
@@ -50,9 +50,8 @@ def compare(case: LocalCase) -> Iterator[Row]:
     rows = [applicants[at : at + 1] for at in range(len(applicants))]
     deviations = (case.background - case.background.median()).abs()
     units = deviations.median().where(deviations.median() > 0, deviations.mean())
-    # Its quicker method on these models; the tree method can only return real rows, which the limits rule out.
-    dices = [make_dice(case, method) for method in ("random", "genetic")]
-    dice = min(dices, key=lambda dice: cpu_seconds(lambda: by_dice(case, dice, rows[0])))
+    # Its quickest method. The genetic one takes seconds, and the tree one returns real rows, which the limits rule out.
+    dice = make_dice(case, "random")
     exact, searched, peer = (
         seconds / len(rows)
         for seconds in race(
@@ -79,7 +78,8 @@ def compare(case: LocalCase) -> Iterator[Row]:
     )
     both = ~np.isnan(theirs + costs["exact"])
     proven = sum(result["optimal"] for result in found["exact"])
-    ours = f"{duration(exact)}, {proven} of {len(rows)} proven, {np.median(costs['exact'][both]) / np.median(theirs[both]):.2f} of its cost"
+    share = np.median(costs["exact"][both]) / np.median(theirs[both])
+    ours = f"{duration(exact)}, {proven} of {len(rows)} proven, {share:.2f} of its cost"
     yield Row(f"Counterfactuals: {case.name}", ours, f"DiCE {duration(peer)}", peer / exact, 3)
     gap = np.median(np.nan_to_num((costs["searched"] / costs["exact"])[~np.isnan(costs["exact"])], nan=np.inf))
     yield Row(

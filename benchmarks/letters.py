@@ -19,12 +19,15 @@ import numpy as np
 import shap
 import weasyprint
 
+import reportgen
 from benchmarks.common import Row, duration, race
+from benchmarks.counterfactuals import by_dice, make_dice
+from benchmarks.local_cases import local_case
 from examples.credit.prepare import prepare as prepare_credit
 from reportgen.core.record import Record
 from reportgen.render.documents import render_document
 from reportgen.render.html import render_html, stylesheet
-from reportgen.runner.preparation import prepare
+from reportgen.runner.preparation import Live, prepare
 from reportgen.wording.letter import LetterWriter
 
 ROOT = Path(__file__).parent.parent
@@ -73,9 +76,55 @@ def compare(spec: Path, name: str) -> Iterator[Row]:
     )
 
 
+def whole_letter() -> Row:
+    """Reasons against 100 background rows, three options and a PDF, through `reportgen.run` with its set-up."""
+    case = local_case("credit_data", "XGBoost")
+    background, applicants = case.background[:100], case.declined(20)
+    bounds = {
+        name: {"min": case.background[name].min(), "max": case.background[name].max()} for name in case.directions
+    }
+    spec = {
+        "model": {"favourable": 1, "features": list(background)},
+        "decision": {"approve_at": 0.5},
+        "features": {
+            name: {"change": {"direction": "up" if way > 0 else "down"} | bounds[name]}
+            for name, way in case.directions.items()
+        },
+        "methods": {"counterfactual": {}},
+        "reports": {"letter": {"formats": "pdf"}},
+    }
+    tables = {"background": background, "applicants": applicants}
+    job = prepare(spec, Live(case.model, tables)).job
+    writer = LetterWriter(job.writer, job.spec.lender, None, datetime.date(2027, 1, 15), job.used)
+    with tempfile.TemporaryDirectory() as folder:
+
+        def ours() -> reportgen.Run:
+            return reportgen.run(spec, folder, model=case.model, workers=1, overwrite=True, **tables)
+
+        records = ours().records
+        pages = [without_our_chart(writer.compose(record)) for record in records]
+
+        def script() -> None:
+            shap.TreeExplainer(case.model, background, model_output="probability").shap_values(applicants)
+            dice = make_dice(case, "random")
+            for at, (record, page) in enumerate(zip(records, pages, strict=True)):
+                by_dice(case, dice, applicants[at : at + 1])
+                usual_way(record, page, "png")
+
+        own, peer = (seconds / len(applicants) for seconds in race(ours, script, rounds=2))
+    return Row(
+        "A whole letter, with reasons and counterfactuals",
+        duration(own),
+        f"shap, DiCE and WeasyPrint {duration(peer)}",
+        peer / own,
+        6,
+    )
+
+
 def measure() -> Iterator[Row]:
     matplotlib.use("agg")
     yield from compare(ROOT / "specs/demo.yaml", "7 features")
     with tempfile.TemporaryDirectory() as folder:
         prepare_credit(Path(folder, "examples/credit/generated"))
         yield from compare(Path(shutil.copytree(ROOT / "specs", Path(folder, "specs")), "credit.yaml"), "13 features")
+    yield whole_letter()

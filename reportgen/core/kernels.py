@@ -1,6 +1,8 @@
 """Compiles the few hot loops."""
 
+import zlib
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
@@ -14,10 +16,16 @@ Words = NDArray[np.uint64]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+# numba renews a cached kernel only when its own file changes, though it holds copies of kernels from other files.
+_SOURCES = (path.read_bytes() for path in sorted(Path(__file__).parent.parent.rglob("*.py")))
+_EDITION = zlib.crc32(b"".join(source for source in _SOURCES if b"@kernel" in source))
+
+
 def kernel(function: Function) -> Function:
     """A kernel allocates nothing: its caller passes every array, and reference counting, which is dear, is off."""
     # Sums may be reordered, so that they vectorise. NaN keeps its meaning.
     settings = {"nogil": True, "fastmath": {"reassoc"}, "error_model": "numpy", "_nrt": False, "forceinline": True}
+    function.__qualname__ += f"_{_EDITION:08x}"
     compiled: Function
     try:
         # Beside the source, or in the user's cache folder where the package is read-only.

@@ -83,26 +83,26 @@ class Trees:
         return replace(self, column=np.where(self.column < 0, -1, np.searchsorted(kept, self.column)))
 
     @cached_property
-    def _listed(self) -> dict[int, Integers]:
+    def listed(self) -> dict[int, Integers]:
         """For each column of categories, those that any node lists. Codes can be as sparse as postcodes."""
         by_column: dict[int, list[Integers]] = {}
-        for node, listed in self.categories.items():
-            by_column.setdefault(int(self.column[node]), []).append(listed)
+        for node, codes in self.categories.items():
+            by_column.setdefault(int(self.column[node]), []).append(codes)
         return {column: np.unique(np.concatenate([[-1], *lists])) for column, lists in by_column.items()}
 
     @cached_property
     def tests(self) -> Tests:
         subset = np.full(len(self.column), -1)
-        subsets = np.zeros((len(self.categories), max(map(len, self._listed.values()), default=0)), dtype=bool)
+        subsets = np.zeros((len(self.categories), max(map(len, self.listed.values()), default=0)), dtype=bool)
         for row, (node, listed) in enumerate(self.categories.items()):
             subset[node] = row
-            subsets[row, np.searchsorted(self._listed[int(self.column[node])], listed)] = True
+            subsets[row, np.searchsorted(self.listed[int(self.column[node])], listed)] = True
         return Tests(self.column, self.threshold, self.missing_left, subset, subsets)
 
     def cells(self, encoded: Floats) -> Floats:
         """(columns, rows), as the tests take them: a category is its place in `subsets`, and 0 if none lists it."""
         cells = np.array(encoded.T, order="C")
-        for column, listed in self._listed.items():
+        for column, listed in self.listed.items():
             places = np.searchsorted(listed, cells[column]) % len(listed)
             cells[column] = np.where(np.isnan(cells[column]), np.nan, places * (listed[places] == cells[column]))
         return cells

@@ -4,6 +4,7 @@ A background row is tested with its rule-breaking values replaced by the applica
 with a feature kept where it was replaced or the reverse, gives the precision at every threshold of that feature.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ from reportgen.core.problems import InputError, Problem
 from reportgen.core.record import Anchor
 from reportgen.core.setting import Cutoff, Setting
 from reportgen.explainers.anchor_conditions import Binning, thresholds
+from reportgen.explainers.forms.quick_model import quick_predict
 from reportgen.explainers.options import AnchorOptions
 
 # Features are chosen on a small sample, and thresholds are settled on a larger one.
@@ -38,6 +40,7 @@ class AnchorExplainer:
                 Problem("An anchor holds a decision, and there is none.", "Give a cut-off.", key="methods.anchor")
             )
         self.setting, self.options, self.cutoff = setting, options, setting.cutoff
+        self.predict = quick_predict(setting.model)
         order = np.random.default_rng(setting.seed).permutation(len(setting.background))
         self.rows, self.amounts = setting.background[order, : setting.inputs], setting.amounts[order]
         self.thresholds = [thresholds(cells) for cells in self.amounts.T]
@@ -54,7 +57,7 @@ class AnchorExplainer:
             Binning(setting.features[at], row[at], self.rows[:, at], self.amounts[:, at], self.thresholds[at])
             for at in range(setting.inputs)
         ]
-        rule = _Rule(setting, self.cutoff, row[: setting.inputs], is_approved, self.rows, binnings, {})
+        rule = _Rule(self.predict, self.cutoff, row[: setting.inputs], is_approved, self.rows, binnings, {})
         for size in dict.fromkeys([min(SCOUTED_ROWS, self.tested), self.tested]):
             needed = int(np.ceil(self.needed * size / self.tested))
             rule.test(size)
@@ -69,14 +72,14 @@ class AnchorExplainer:
             precision=float(rule.kept.mean()),
             precision_bound=bound,
             tested=self.tested,
-            coverage=float(rule.meets.all(axis=1).mean()),
+            coverage=float(np.mean(rule.breaches == 0)),
             conditions=[part for at, allowed in rule.allowed.items() for part in binnings[at].conditions(allowed)],
         )
 
 
 @dataclass
 class _Rule:
-    setting: Setting
+    predict: Callable[[Floats], Floats]
     cutoff: Cutoff
     own: Floats
     is_approved: bool
@@ -85,7 +88,9 @@ class _Rule:
     allowed: dict[int, Flags]  # by column: the bins that meet its condition
 
     def __post_init__(self) -> None:
-        self.meets = np.ones(self.rows.shape, dtype=bool)
+        self.meets = np.ones(self.rows.shape, dtype=bool, order="F")
+        self.breaches = np.zeros(len(self.rows), dtype=np.int8)
+        self.shares = np.ones(len(self.own))
         # Whether the decision stays the same, for each row tested so far.
         self.kept = np.zeros(0, dtype=bool)
 
@@ -101,9 +106,10 @@ class _Rule:
         size, failing = len(self.kept), np.flatnonzero(~self.kept)[:FAILING_ROWS_TRIED]
         columns = list(self.allowed if len(self.allowed) >= most_conditions else range(len(self.own)))
         # A few failing rows show which features are worth the whole sample.
-        scale = (size - self.kept.sum()) / len(failing)
-        hopes = [self._best(at, failing, scale * gains)[0] for at, gains in self._gains(columns, failing).items()]
-        finalists = [columns[at] for at in np.argsort(hopes)[::-1][: FINALISTS if size <= SCOUTED_ROWS else 2]]
+        tried = self._gains(columns, failing)
+        hopeful = sorted(columns, key=lambda at: -tried[at].sum())[: 2 * FINALISTS]
+        hopeful.sort(key=lambda at: -self._best(at, failing, tried[at])[0])
+        finalists = hopeful[: FINALISTS if size <= SCOUTED_ROWS else 1]
         gains = self._gains(finalists, everyone := np.arange(size))
         choices = {at: self._best(at, everyone, gains[at]) for at in finalists}
         column = max(finalists, key=lambda at: choices[at][0])
@@ -153,9 +159,9 @@ class _Rule:
         binning = self.binnings[column]
         now = self.allowed.get(column, np.ones(binning.count, dtype=bool))
         by_bin = np.bincount(binning.bins[rows], gains, binning.count)
-        options = binning.options(by_bin) & now
         if by_bin.max() <= 0:
             return 0, now
+        options = binning.options(by_bin) & now
         widths = self._log_coverage(column, np.vstack([now, options]))
         merits = (~options @ by_bin) / (widths[0] - widths[1:] + BREVITY * (1 if column not in self.allowed else 0.25))
         return float(merits.max()), options[merits.argmax()]
@@ -164,23 +170,24 @@ class _Rule:
         """Mixed with what independence would give, which still ranks rules that few rows meet."""
         binning = self.binnings[column]
         joint = np.bincount(binning.bins[self._others(column)], minlength=binning.count)
-        shares = np.prod(
-            [self.binnings[at].sizes[bins].sum() / len(self.rows) for at, bins in self.allowed.items() if at != column]
-        )
-        return np.log(options @ (joint + 0.3 * shares * binning.sizes) + 1e-9 * (options @ binning.sizes + 1))
+        independent = self.shares.prod() / self.shares[column]
+        return np.log(options @ (joint + 0.3 * independent * (binning.sizes + 0.1)))
 
     def _others(self, column: int) -> Flags:
-        return np.all(self.meets[:, [at for at in self.allowed if at != column]], axis=1)
+        """The rows that meet every condition but perhaps this one."""
+        others: Flags = self.breaches == ~self.meets[:, column]
+        return others
 
     def _set(self, column: int, allowed: Flags, flips: Flags) -> None:
         """`flips` are the tested rows whose result turns if their value's fate does."""
         meets = allowed[self.binnings[column].bins]
         self.kept ^= flips & (meets != self.meets[:, column])[: len(flips)]
-        self.meets[:, column], self.allowed[column] = meets, allowed
+        self.breaches += self.meets[:, column].view(np.int8) - meets.view(np.int8)
+        self.meets[:, column], self.allowed[column], self.shares[column] = meets, allowed, max(meets.mean(), 1e-9)
         if allowed.all():
             del self.allowed[column]
 
     def _stays(self, rows: Integers, meets: Flags) -> Flags:
-        outputs = self.setting.model.predict(np.where(meets, self.rows[rows], self.own))
+        outputs = self.predict(np.where(meets, self.rows[rows], self.own))
         stays: Flags = self.cutoff.approves(outputs) == self.is_approved
         return stays

@@ -7,6 +7,7 @@ from reportgen.core.record import Condition
 from reportgen.core.round_numbers import multiples, round_step
 
 QUANTILES = 24
+RARE_SHARE = 0.015
 
 
 def thresholds(amounts: Floats) -> tuple[Floats, float]:
@@ -52,12 +53,15 @@ class Binning:
         """(options, bins), with no condition at all among them. `harm` is each bin's cost in precision."""
         if self.is_ordered:
             return self.spans
-        is_nameable = np.isfinite(self.levels)
+        # A rare category that happened to do no harm in the sample would flatter the rule.
+        is_nameable = (np.isfinite(self.levels) & (self.sizes >= RARE_SHARE * len(self.bins))) | (
+            np.arange(self.count) == self.own_bin
+        )
         merit = np.where(
             np.arange(self.count) == self.own_bin, -np.inf, np.where(is_nameable, harm / (self.sizes + 1), np.inf)
         )
         rank = np.argsort(np.lexsort([-self.sizes, merit]))
-        nested = rank < np.arange(1, max(1, is_nameable.sum()) + 1)[:, None]
+        nested = rank < np.arange(1, is_nameable.sum() + 1)[:, None]
         return np.vstack([nested, np.ones(self.count, dtype=bool)])
 
     def conditions(self, allowed: Flags) -> list[Condition]:

@@ -14,11 +14,13 @@ from reportgen.core.features import Flags, Floats, Integers
 from reportgen.core.problems import InputError, Problem
 from reportgen.core.record import LocalModel
 from reportgen.core.setting import Setting
+from reportgen.explainers.forms.quick_model import quick_predict
 from reportgen.explainers.options import LimeOptions
 
 FIRST_SAMPLES = 1024
 STRONGEST = 4
-CLEAR_ERRORS = 1.0
+CLEAR_ERRORS = 1.5
+BATCHES = 8
 
 
 class LimeExplainer:
@@ -27,6 +29,7 @@ class LimeExplainer:
         if options.scale and setting.scale.name == "prediction":
             raise InputError(Problem("A regression has one scale.", "Remove this key.", key="methods.lime.scale"))
         self.scale = replace(setting.scale, name=options.scale or setting.scale.name)
+        self.predict = quick_predict(setting.model)
         amounts = np.ma.masked_invalid(setting.amounts[:, : setting.inputs])
         self.low, self.high = amounts.min(axis=0).filled(0), amounts.max(axis=0).filled(0)
         self.widths = options.width * amounts.std(axis=0).filled(0)
@@ -49,22 +52,19 @@ class LimeExplainer:
 
     def _explain(self, row: Floats, is_amount: Flags) -> LocalModel:
         count, most = len(row), self.options.samples
-        moments, done = np.zeros((count + 2, count + 2)), 0
+        moments, done, tables = np.zeros((count + 2, count + 2)), 0, []
         while done < most:
-            size = min(max(4 * done, FIRST_SAMPLES, 16 * count), most)
+            size = min(max(2 * done, FIRST_SAMPLES, 16 * count), most)
             neighbours, terms = self._neighbours(row, is_amount, slice(done, size))
-            table = np.column_stack(
-                [np.ones(size - done), terms, self.scale.of(self.setting.model.predict(neighbours))]
-            )
+            table = np.column_stack([np.ones(size - done), terms, self.scale.of(self.predict(neighbours))])
             moments, done = moments + table.T @ table, size
+            tables.append(table[:, 1:])
             means = moments[0, 1:] / done
             covariance = moments[1:, 1:] / done - np.outer(means, means)
             deviations = np.sqrt(np.maximum(np.diag(covariance), 0))
             varying = np.flatnonzero(deviations[:-1] > 1e-9 * (1 + np.abs(means[:-1])))
             strengths, fidelity = _fit(covariance, deviations, varying)
-            ranked = np.sort(np.abs(strengths))[::-1]
-            error = deviations[-1] * np.sqrt(max(1 - fidelity, 0) / done)
-            if len(ranked) <= STRONGEST or ranked[STRONGEST - 1] - ranked[STRONGEST] >= CLEAR_ERRORS * error - 1e-12:
+            if len(varying) <= STRONGEST or _are_clear(tables, means, deviations, varying, strengths):
                 break
         order = np.argsort(-np.abs(strengths), kind="stable")[: self.options.features]
         chosen = varying[order[np.abs(strengths[order]) > 1e-7 * max(deviations[-1], abs(means[-1]))]]
@@ -94,6 +94,19 @@ class LimeExplainer:
             rows[:, column], terms[:, column] = row[column], -1.0 * swaps
             rows[swaps, column] = others[(2 * uniform[swaps, column] * len(others)).astype(int)]
         return rows, terms
+
+
+def _are_clear(tables: list[Floats], means: Floats, deviations: Floats, columns: Integers, strengths: Floats) -> bool:
+    """Whether the last of the strongest leads the next by more than that lead varies among batches of the samples."""
+    last, following = np.argsort(-np.abs(strengths))[STRONGEST - 1 : STRONGEST + 1]
+    residual, lead = np.zeros((2, len(means)))
+    residual[columns], residual[-1] = -strengths / deviations[columns], 1
+    for at, sign in ((last, 1), (following, -1)):
+        lead[columns[at]] = sign * np.sign(strengths[at]) / deviations[columns[at]]
+    both = np.column_stack([residual, lead])
+    influence = np.prod(np.concatenate([table @ both for table in tables]) - means @ both, axis=1)
+    error = np.std([batch.mean() for batch in np.array_split(influence, BATCHES)], ddof=1) / np.sqrt(BATCHES)
+    return bool(abs(strengths[last]) - abs(strengths[following]) >= CLEAR_ERRORS * error - 1e-12)
 
 
 def _fit(covariance: Floats, deviations: Floats, columns: Integers) -> tuple[Floats, float]:

@@ -145,7 +145,9 @@ class MethodWriter:
             if ticks := outcome.effect_ticks(effect):
                 rows.append({"label": capitalised(term), "value": effect, "error": 0, "figure": outcome.signed(ticks)})
                 way = "raises" if ticks > 0 else "lowers"
-                sentences.append(say(f"lime.{way}", term=term, outcome=outcome.name, effect=outcome.effect(ticks)))
+                sentences.append(
+                    say(f"lime.{way}", term=capitalised(term), outcome=outcome.name, effect=outcome.effect(ticks))
+                )
         fit = say(
             f"lime.{'reliable' if local['reliable'] else 'unreliable'}", fidelity=self.shares.floor(local["fidelity"])
         )

@@ -205,10 +205,10 @@ anchor:
 
 lime:
   heading: How small changes move the {outcome}
-  more: "{label} higher by {step}"
-  having: "{label} being “{value}”"
-  raises: Having {term} raises the {outcome} by about {effect}.
-  lowers: Having {term} lowers the {outcome} by about {effect}.
+  more: a rise of {step} in {label}
+  having: the value “{value}” for {label}
+  raises: "{term} raises the {outcome} by about {effect}."
+  lowers: "{term} lowers the {outcome} by about {effect}."
   reliable: Near this application, straight lines account for {fidelity} of how the model varies.
   unreliable: Poor fit. Near this application, straight lines account for only {fidelity} of how the model varies, so do not rely on these figures.
   note: A linear model fitted to the model's outputs near this application (LIME). A category is compared with the background's others.
@@ -216,8 +216,8 @@ lime:
 ice:
   heading: One detail at a time
   title: "{label}: {value}"
-  range: Varying only {label} moves the {outcome} between {low} and {high}.
-  flat: Varying only {label} leaves the {outcome} at {low}.
+  range: With only the {label} varied, the {outcome} runs from {low} to {high}.
+  flat: With only the {label} varied, the {outcome} stays at {low}.
   crossing:
     one: It crosses the cut-off between {before} and {after}.
     other: It crosses the cut-off {count} times, nearest between {before} and {after}.
@@ -234,7 +234,7 @@ case_file:
     backgrounds_note: An effect is measured from a group's average, so another group gives other amounts. Those in bold point the other way.
     average: Group's average
     agreement: Where the methods agree
-    agreement_note: The methods answer different questions, so they need not agree. Only changeable details can appear in a counterfactual.
+    agreement_note: The methods answer different questions, so they need not agree. The options can name only what may change, and a curve counts if it crosses the cut-off.
     data: The information used
     yours: This applicant
   summary:
@@ -251,7 +251,7 @@ case_file:
   turned: Compared with {group}, the reasons would no longer include {labels}, where the effect vanishes or turns.
   entered: Compared with {group}, the main reasons would include {labels}.
   steady: Compared with {group}, the main reasons stay the same.
-  methods: {shap: Shapley values, lime: LIME, anchor: the anchor, counterfactual: counterfactuals, ice: one at a time}
+  methods: {shap: Shapley values, lime: LIME, anchor: the anchor, counterfactual: the options, ice: the curves}
   shared: Most of the methods point to {labels}.
   unshared: No factor is singled out by most of the methods.
-  alone: "Only under “{method}”: {labels}."
+  alone: "Singled out only by {method}: {labels}."

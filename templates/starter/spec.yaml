@@ -22,9 +22,9 @@ applicants:
 
 features:
   age: {unit: years}
-  income: {label: annual income, unit: USD}
+  income: {label: annual income, unit: USD, change: {direction: up, step: 500}}
   children: {label: number of children, kind: number}
-  days_employed: {label: time in employment, unit: days}
+  days_employed: {label: time in employment, unit: days, change: {direction: up, step: 30}}
   owns_property:
     label: property owner
     statements: {true: You own property, false: You do not own property}
@@ -35,5 +35,5 @@ features:
     label: car owner
     statements: {true: You own a car, false: You do not own a car}
 
-methods: {shap: {}}
+methods: {shap: {}, counterfactual: {}}
 reports: {letter: {formats: [html, pdf]}}

@@ -151,7 +151,9 @@ def test_formulas_follow_and_rules_bind(make, debt_changes):
     changes |= {"debt": {"direction": "down", "step": 4}} if debt_changes else {}
     features = {name: {"change": change} for name, change in changes.items()} | {"burden": {"derived": "debt / income"}}
     rules = [{"when": when, "code": "K", "text": "No."} for when in ("term < 2.5", "income < 25")]
-    explainer = Explainer(model, table, True, features=features, decision={"approve_at": 0.6, "rules": rules})
+    explainer = Explainer(
+        model, table, model.classes_[1], features=features, decision={"approve_at": 0.6, "rules": rules}
+    )
     declined = table[~approves(table)][:20]
     for row, result in zip(declined.to_dict("records"), explainer.counterfactual(declined, max_changes=2), strict=True):
         Exhaustive(approves, table, changes).check(row, result, most=2)

@@ -31,8 +31,8 @@ def test_the_letter_says_what_would_have_changed_the_decision(case):
     case.set(reports={"letter": {"formats": ["html"]}})
     case.records()
     assert (
-        "With your annual income at $93,000 instead of $55,000, and all else the same, this application would have been "
-        "approved." in case.letter("9")
+        "With your annual income at $93,000 instead of $55,000, and all else the same, this application "
+        "would have been approved." in case.letter("9")
     )
     assert "no change to your annual income would dependably have led to approval" in case.letter("10")
     assert "would have" not in case.letter("007")

@@ -93,7 +93,9 @@ class Lever:
         home = int(np.searchsorted(allowed, own))
         values, places = np.insert(allowed, home, own), np.arange(len(allowed) + 1)
         if not self.feature.is_amount:
-            return Axis(self.column, values, self.change.weight * (places != home), home, np.array([places, places]))
+            return Axis(
+                self.column, values, np.where(places == home, 0.0, self.change.weight), home, np.array([places, places])
+            )
         reach = np.round(own + np.array(STRETCHES)[:, None] * (values - own), 10)
         # Outward to the next step, and no further than the last one.
         outward = np.where(places > home, np.searchsorted(values, reach), np.searchsorted(values, reach, "right") - 1)

@@ -7,11 +7,13 @@ leaves in the AND of its players' masks, one in each tree.
 import numpy as np
 
 from reportgen.core.features import Floats, Integers
-from reportgen.core.kernels import Words, kernel
+from reportgen.core.kernels import Words, kernel, trailing_zeros
 from reportgen.core.trees import Tests, Trees, goes_left
 from reportgen.explainers.forms.tree_paths import trace
 
 ALL = ~np.uint64(0)
+# In one table of masks.
+MOST_WORDS = 2**25
 
 
 class LeafBits:
@@ -68,3 +70,12 @@ def _rule_out(
                 width = min(high - low, 64 - low % 64)
                 masks[mask, low // 64] &= ~(ALL >> np.uint64(64 - width) << np.uint64(low % 64))
                 low += width
+
+
+@kernel
+def add_reached(some: Words, others: Words, leaf_values: Floats, margin_words: Integers, sums: Floats) -> None:
+    for margin in range(len(margin_words) - 1):
+        total = 0.0
+        for word in range(np.uint64(margin_words[margin]), np.uint64(margin_words[margin + 1])):
+            total += leaf_values[word, trailing_zeros(some[word] & others[word])]
+        sums[margin] = total

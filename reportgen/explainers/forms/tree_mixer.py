@@ -8,9 +8,7 @@ import numpy as np
 from reportgen.core.features import Flags, Floats, Integers
 from reportgen.core.kernels import Words, add_up_subsets, count_ones, kernel, trailing_zeros
 from reportgen.core.trees import Trees
-from reportgen.explainers.forms.leaf_bits import ALL, LeafBits
-
-MOST_WORDS = 2**25
+from reportgen.explainers.forms.leaf_bits import ALL, MOST_WORDS, LeafBits, add_reached
 
 
 class TreeMixer:
@@ -90,15 +88,6 @@ def _kinds(trees: Trees, background: Floats, columns: Integers) -> tuple[Integer
 
 
 @kernel
-def _add_reached(some: Words, others: Words, leaf_values: Floats, margin_words: Integers, sums: Floats) -> None:
-    for margin in range(len(margin_words) - 1):
-        total = 0.0
-        for word in range(np.uint64(margin_words[margin]), np.uint64(margin_words[margin + 1])):
-            total += leaf_values[word, trailing_zeros(some[word] & others[word])]
-        sums[margin] = total
-
-
-@kernel
 def _swap(
     without: Words,
     table: Words,
@@ -109,7 +98,7 @@ def _swap(
     sums: Floats,
 ) -> None:
     for at in range(len(kinds)):
-        _add_reached(without[players[at]], table[kinds[at]], leaf_values, margin_words, sums[at])
+        add_reached(without[players[at]], table[kinds[at]], leaf_values, margin_words, sums[at])
 
 
 @kernel
@@ -138,7 +127,7 @@ def _walk(
             for word in range(words):
                 behind[word] &= mine[word]
             if wanted[walk, step]:
-                _add_reached(behind, here, leaf_values, margin_words, sums[found])
+                add_reached(behind, here, leaf_values, margin_words, sums[found])
                 found += 1
 
 
