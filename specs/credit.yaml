@@ -14,7 +14,7 @@ background: {path: ../examples/credit/generated/background.csv}
 applicants: {path: ../examples/credit/generated/applicants.csv, id: application_id}
 
 features:
-  Seniority: {label: time in your current job, unit: years}
+  Seniority: {label: job tenure, unit: years}
   Home:
     label: housing
     levels: {owner: own home, rent: rented, parents: with parents, priv: private contract, ignore: not known}

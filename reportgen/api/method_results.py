@@ -95,6 +95,5 @@ class IceResult(MethodResult):
     def __getitem__(self, position: Any) -> Any:
         if isinstance(position, slice):
             return [self[at] for at in range(len(self))[position]]
-        return self._explainer.curves(
-            self._asked.rows[position], {at: own[position] for at, own in self._outputs.items()}
-        )
+        row, curves = self._asked.rows[position], {at: own[position] for at, own in self._outputs.items()}
+        return self._explainer.curves(row, self._asked.setting.predict(row[None])[0], curves)

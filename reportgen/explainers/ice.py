@@ -97,16 +97,21 @@ class IceExplainer:
     def explain(self, rows: Floats, outputs: Floats) -> list[dict[str, Curve]]:
         curves = self.outputs(rows)
         return [
-            self.curves(row, {at: own[position] for at, own in curves.items()}) for position, row in enumerate(rows)
+            self.curves(row, outputs[position], {at: own[position] for at, own in curves.items()})
+            for position, row in enumerate(rows)
         ]
 
-    def curves(self, row: Floats, outputs: dict[int, Floats]) -> dict[str, Curve]:
-        setting, curves = self.setting, {}
+    def curves(self, row: Floats, output: float, outputs: dict[int, Floats]) -> dict[str, Curve]:
+        setting, curves, amounts = self.setting, {}, self.setting.only_amounts(row[None])[0]
         distances = setting.distances(row)
         count = min(len(distances), max(FEWEST_NEIGHBOURS, round(NEIGHBOURS_SHARE * len(distances))))
         total = distances.sum(axis=1)
         for column, curve in outputs.items():
             feature, grid = setting.features[column], self.grids[column]
+            if amounts[column] < grid[0] or amounts[column] > grid[-1]:
+                # The curve reaches out to an applicant beyond the usual range.
+                place = int(np.searchsorted(grid, row[column]))
+                grid, curve = np.insert(grid, place, row[column]), np.insert(curve, place, output)
             # Similar in all else but this feature and those that follow it.
             tied = [at for at in range(setting.inputs) if at == column or column in setting.derivations.roots(at)]
             nearest = np.argsort(total - distances[:, tied].sum(axis=1), kind="stable")[:count]

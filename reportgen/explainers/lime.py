@@ -34,7 +34,13 @@ class LimeExplainer:
         self.low, self.high = amounts.min(axis=0).filled(0), amounts.max(axis=0).filled(0)
         self.widths = options.width * amounts.std(axis=0).filled(0)
         self.is_whole = np.array([feature.storage == "integer" for feature in setting.features[: setting.inputs]])
-        self.sorted = np.sort(setting.background[:, : setting.inputs], axis=0)
+        rows = setting.background[:, : setting.inputs]
+        outputs = self.predict(rows)
+        # Categories in order of their mean output, so that even draws are even in their effect too.
+        self.sorted = np.sort(rows, axis=0)
+        for column in (at for at in range(setting.inputs) if not setting.features[at].is_amount):
+            _, levels, counts = np.unique(rows[:, column], return_inverse=True, return_counts=True)
+            self.sorted[:, column] = rows[np.lexsort([levels, (np.bincount(levels, outputs) / counts)[levels]]), column]
 
     @cached_property
     def draws(self) -> tuple[Floats, Floats]:
@@ -43,8 +49,9 @@ class LimeExplainer:
 
         pairs = int(np.ceil(np.log2(self.options.samples))) - 1
         half = qmc.Sobol(self.setting.inputs, seed=self.setting.seed).random_base2(pairs).clip(1e-9, 1 - 1e-9)
-        uniform = np.stack([half, 1 - half], axis=1).reshape(-1, self.setting.inputs)[: self.options.samples]
-        return uniform, ndtri(uniform)
+        uniform = np.repeat(half, 2, axis=0)[: self.options.samples]
+        # A pair shares its categories and mirrors its amounts, so that the effects of neither blur the other's.
+        return uniform, ndtri(uniform) * np.resize([1, -1], len(uniform))[:, None]
 
     def explain(self, rows: Floats, outputs: Floats) -> list[LocalModel]:
         inputs = self.setting.inputs

@@ -6,6 +6,8 @@ from typing import Any
 
 MARGIN = 4
 THINNEST_BAR = 0.4
+CHARACTER_WIDTH = 0.95
+MOST_LABELS = 8
 
 Marks = list[dict[str, Any]]
 
@@ -49,10 +51,33 @@ def place_force(force: dict[str, Any]) -> dict[str, Any]:
         pieces += [push | {"near": near, "far": far} for push, near, far in zip(own, ends, ends[1:], strict=False)]
     marks = [force["result"], *force["marks"]]
     position = axis([*(piece["far"] for piece in pieces), *(mark["at"] for mark in marks)], margin=2)
+    placed = [piece | _span(position, piece["near"], piece["far"]) for piece in pieces]
     return {
-        "pieces": [piece | _span(position, piece["near"], piece["far"]) for piece in pieces],
+        "pieces": placed,
+        "labels": _place_labels(placed),
         "marks": [mark | {"left": position(mark["at"])} for mark in marks],
     }
+
+
+def _place_labels(pieces: Marks) -> Marks:
+    """Under the widest pieces, on one of two lines, wherever a label and its leader touch no other."""
+    labels: Marks = []
+    for piece in sorted(pieces, key=lambda piece: -piece["width"])[:MOST_LABELS]:
+        tip, half = piece["left"] + piece["width"] / 2, CHARACTER_WIDTH * len(piece["label"]) / 2 + 0.7
+        centre = min(max(tip, half), 100 - half)
+        for line in (0, 1):
+            own = {"text": piece["label"], "tip": tip, "centre": centre, "half": half, "line": line}
+            if not any(_clash(own, other) for other in labels):
+                labels.append(own)
+                break
+    return labels
+
+
+def _clash(one: dict[str, Any], other: dict[str, Any]) -> bool:
+    upper, lower = sorted([one, other], key=lambda label: label["line"])
+    if upper["line"] == lower["line"]:
+        return bool(abs(one["centre"] - other["centre"]) < one["half"] + other["half"])
+    return bool(abs(lower["tip"] - upper["centre"]) < upper["half"])
 
 
 def place_range(row: dict[str, Any]) -> dict[str, Any]:

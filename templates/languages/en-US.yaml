@@ -245,7 +245,7 @@ case_file:
     rule_too: A rule declined the application as well.
   average: average {figure}
   exact: These Shapley values are exact, so they have no error bars.
-  sampled: These Shapley values are sampled, and the error bars span two standard errors.
+  sampled: These Shapley values are sampled, and the bracket under each bar spans two standard errors either way.
   groups: {background: the whole background, near_cutoff: those who narrowly qualify}
   group: "{group} ({size})"
   turned: Compared with {group}, the reasons would no longer include {labels}, where the effect vanishes or turns.

@@ -143,3 +143,5 @@ def test_ice_recomputes_formulas_and_marks_crossings_and_support():
     assert curve["outputs"] == pytest.approx([1 / 3, 1 / 2, 2 / 3, 0.9])
     assert curve["crossings"] == [[20, 40]]
     assert curve["supported"] == [True, True, False, False]
+    beyond = explainer.ice(background[19:20], grid={"income": [40, 180]})[0]["income"]
+    assert (beyond["values"], beyond["crossings"]) == ([20, 40, 180], [[20, 40]])
