@@ -1,3 +1,4 @@
+import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,7 @@ def explain(spec: Path, applicant_id: str, as_json: bool) -> Status:
     at = ids.index(applicant_id)
     (record,) = job.records(prepared.applicants[at : at + 1])
     if as_json:
-        print(to_json(record, indent=2).decode())
+        print(json.dumps(json.loads(to_json(record)), indent=2))
     elif record["status"] == "held":
         say(f"{applicant_id}: held. {record['problem']}", colour="yellow")
     else:
@@ -33,14 +34,14 @@ def explain(spec: Path, applicant_id: str, as_json: bool) -> Status:
         for number, reason in enumerate(record["reasons"], start=1):
             say(f"  {number}. {reason['short']}")
         say()
-        _draw(steps)
+        _draw(steps, outcome.direction)
         group = "rows just above the cut-off" if compared["group"] == "near_cutoff" else "background rows"
         shap = record["explanations"]["shap"]
         how = "exact" if shap["exact"] else f"sampled, with standard errors up to {max(shap['stderr'].values()):.2g}"
         say(f"\nCompared with {compared['size']:,} {group}. The values are {how}.")
         say(str(job.explainers[compared["group"]].path))
         explanations: Mapping[str, Any] = record["explanations"]
-        for method in job.methods:
+        for method in (name for name in job.methods if name in explanations):
             section = MethodWriter(job.writer).section(
                 method, explanations[method], record["inputs"], record["output"] or 0
             )
@@ -50,11 +51,12 @@ def explain(spec: Path, applicant_id: str, as_json: bool) -> Status:
     return Status.SOME_HELD if record["status"] == "held" else Status.DONE
 
 
-def _draw(steps: list[Step]) -> None:
+def _draw(steps: list[Step], direction: int) -> None:
     low, high = min(step.end for step in steps), max(step.end for step in steps)
     label_width, figure_width = max(len(step.label) for step in steps), max(len(step.figure) for step in steps)
     for step in steps:
         left, right = sorted(round(BAR_WIDTH * (end - low) / max(high - low, 1)) for end in (step.begin, step.end))
-        mark, colour = {"raised": ("░", "green"), "lowered": ("█", "red")}.get(step.kind, ("│", None))
+        is_good = direction * (step.end - step.begin) > 0
+        mark, colour = ("│", None) if step.kind in ("start", "result") else ("░", "green") if is_good else ("█", "red")
         bar = " " * left + mark * max(1, right - left)
         say(f"  {step.label:<{label_width}}  {step.figure:>{figure_width}}  {bar}", colour=colour)

@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, so that --help answers at once."""
 
+import io
 import sys
 import traceback
 from pathlib import Path
@@ -97,6 +98,10 @@ def schema() -> None:
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A terminal may be unable to show a curly quotation mark.
+            stream.reconfigure(errors="replace")
     try:
         app(prog_name="reportgen")
     except InputError as error:

@@ -28,7 +28,7 @@ class Derivations:
         )
 
     def complete(self, rows: Floats) -> dict[int, Flags]:
-        """Fills in the gaps. Returns, by column, the rows whose own value contradicts the formula."""
+        """Fills in the gaps. Returns, by column, the rows whose own value contradicts the formula or where it fails."""
         contradictions = {}
         for column, formula in self.formulas.items():
             key = f"features.{self.features[column].name}.derived"
@@ -40,6 +40,11 @@ class Derivations:
             slack = np.minimum(slack, np.maximum(0.05 * np.abs(computed), 0.005))
             contradictions[column] = np.abs(given - computed) > slack + 1e-6 * np.abs(computed) + 1e-12
             rows[:, column] = np.where(np.isnan(given), computed, given)
+            sources = [(self.features[at], rows[:, at]) for at in self.sources[column]]
+            has_sources = np.all(
+                [~np.isnan(cells) & ~np.isin(cells, list(own.special)) for own, cells in sources], axis=0
+            )
+            contradictions[column] |= np.isnan(rows[:, column]) & has_sources
         return contradictions
 
     def follow(self, rows: Floats, originals: Floats) -> Floats:

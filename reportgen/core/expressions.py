@@ -94,9 +94,9 @@ class _Evaluation:
             case ast.Constant(int() | float() as value):
                 return float(min(value, 1e300))
             case ast.BinOp(left, operator, right):
-                return ARITHMETIC[type(operator)](self.number(left), self.number(right))
+                return ARITHMETIC[type(operator)](self._amount(left), self._amount(right))
             case ast.UnaryOp(ast.USub(), operand):
-                return -self.number(operand)
+                return -self._amount(operand)
             case ast.UnaryOp(_, operand):
                 return 1 - self._truth(operand)
             case ast.BoolOp(operator, values):
@@ -104,7 +104,7 @@ class _Evaluation:
             case ast.Call(ast.Name("missing"), [ast.Name(name)]) if name in self.columns:
                 return np.isnan(self.columns[name][1]) * 1.0
             case ast.Call(ast.Name(name), arguments):
-                return FUNCTIONS[name][1](*map(self.number, arguments)) * 1.0
+                return FUNCTIONS[name][1](*map(self._amount, arguments)) * 1.0
             case ast.Compare(first, operators, others):
                 return _combine(list(map(self._compare, [first, *others], operators, others)), settles=False)
         raise ValueError(f"{ast.unparse(node)} stands where a number is needed.")
@@ -114,20 +114,20 @@ class _Evaluation:
 
     def _compare(self, left: ast.expr, operator: ast.cmpop, right: ast.expr) -> Any:
         if type(operator) in ORDERINGS:
-            first, second = self._amount(left), self._amount(right)
-            return np.where(np.isnan(first + second), np.nan, ORDERINGS[type(operator)](first, second))
+            lead = _lead(self._amount(left), self._amount(right))
+            return np.where(np.isnan(lead), np.nan, ORDERINGS[type(operator)](lead, 0))
         if isinstance(operator, ast.In | ast.NotIn) != isinstance(right, ast.List):
             raise ValueError("A list goes after `in`, as in job in ['temporary', 'none'].")
         choices = right.elts if isinstance(right, ast.List) else [right]
         if isinstance(left, ast.Name) and left.id in self.columns and self.columns[left.id][0].is_coded:
             equal = self._is_among(left, [self._literal(choice) for choice in choices])
         else:
-            differences = [self.number(left) - self.number(choice) for choice in choices]
+            differences = [_lead(self.number(left), self.number(choice)) for choice in choices]
             equal = _combine([1 - np.abs(np.sign(difference)) for difference in differences] or [0.0], settles=True)
         return equal if isinstance(operator, ast.Eq | ast.In) else 1 - equal
 
     def _amount(self, node: ast.expr) -> Any:
-        """A special value is neither above nor below anything."""
+        """A special value is no amount, so it counts as a gap wherever one is needed."""
         special = (
             list(self.columns[node.id][0].special) if isinstance(node, ast.Name) and node.id in self.columns else []
         )
@@ -146,6 +146,11 @@ class _Evaluation:
                 hint = suggest(str(level), map(str, feature.levels))
                 raise ValueError(f"{node.id} has no category {level!r}. {hint} A rare one goes under its `levels`.")
         return np.where(np.isnan(cells), np.nan, np.isin(cells, [code for found in codes for code in found]))
+
+
+def _lead(first: Any, second: Any) -> Any:
+    """The difference, less binary noise: 245 is exactly 0.35 * 700."""
+    return np.where(np.isclose(first, second, rtol=1e-13, atol=0), 0, first - second)
 
 
 def _combine(truths: list[Any], settles: bool) -> Any:

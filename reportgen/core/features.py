@@ -53,6 +53,8 @@ class Feature:
     levels: list[Any] = field(default_factory=list)
     # How many of them a categorical dtype always lists. XGBoost refuses a new one even where no row has it.
     trained_levels: int = 0
+    # Whether the background has only whole numbers, even if gaps make them floats.
+    is_whole: bool = False
     # Further spellings of a gap in this column.
     missing_spellings: frozenset[str] = frozenset()
     # Numbers that stand for something else, with the spec's words for them if it has any.

@@ -43,6 +43,10 @@ class Recourse(TypedDict):
     status: Literal["found", "impossible", "not_found", "not_needed"]
     optimal: bool
     options: list[RecourseOption]
+    # Present where the aim is a prediction and not approval.
+    target: NotRequired[float]
+    # Present where distance adds to what is minimised.
+    plausibility: NotRequired[float]
 
 
 class Condition(TypedDict):
@@ -87,6 +91,8 @@ class Explanations(TypedDict, total=False):
     anchor: Anchor
     lime: LocalModel
     ice: dict[str, Curve]
+    # By method: why it has no entry.
+    unavailable: dict[str, str]
 
 
 class ComparedWith(TypedDict):

@@ -74,10 +74,14 @@ class _Encoder:
         for index, contradicts in Derivations(self.features).complete(rows).items():
             feature = self.features[index]
             for position in np.flatnonzero(contradicts & (not self.learn)).tolist():
-                cause = f"{feature.value(rows[position, index])} is not what {feature.options.derived} comes to."
-                self.problems.setdefault(
-                    position, self.table.problem(position, feature.name, cause, "Correct it, or leave it empty.")
-                )
+                given, formula = feature.value(rows[position, index]), feature.options.derived
+                fault = f"{given} is not what {formula} comes to.", "Correct it, or leave it empty."
+                if given is None:
+                    fault = (
+                        f"{formula} has no value for this row.",
+                        "Supply one, or guard the formula, as in max(x, 1).",
+                    )
+                self.problems.setdefault(position, self.table.problem(position, feature.name, *fault))
         return Encoded(rows, self.problems)
 
     def _ready_numbers(self) -> dict[int, int]:

@@ -127,6 +127,7 @@ def _written_levels(column: "pd.Series[Any]", options: FeatureOptions) -> list[s
 def _refine(feature: Feature, cells: Floats, is_text: bool) -> None:
     options = feature.options
     present = cells[~np.isnan(cells)]
+    feature.is_whole = bool(present.size and are_whole(present).all())
     if is_text and feature.storage == "number" and are_whole(cells).all():
         feature.storage = "integer"
     if feature.kind == "number" and not feature.is_coded:

@@ -7,7 +7,6 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
 from python_calamine import CalamineWorkbook
@@ -17,6 +16,7 @@ from reportgen.core.features import fold
 from reportgen.core.options import require_file
 from reportgen.core.problems import InputError, Problem, blaming, suggest
 from reportgen.core.table_options import TableOptions
+from reportgen.core.text import read_text
 from reportgen.data.table import Table, cell_text
 
 WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
@@ -69,12 +69,7 @@ def _sheet_rows(path: Path, sheet: str | None, key: str, expected: Collection[st
 
 
 def _read_text(path: Path, encoding: str | None, key: str, expected: Collection[str]) -> Table:
-    encodings = [encoding] if encoding else ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
-    text = charset_normalizer.from_path(path, cp_isolation=encodings, threshold=1).best()
-    if text is None:
-        cause = f"{path.name} is not {encoding or 'UTF-8, UTF-16 or Windows-1252'} text."
-        raise InputError(Problem(cause, "Name its encoding with `encoding`, beside `path`.", key=key))
-    lines = io.StringIO(str(text), newline="")
+    lines = io.StringIO(path.read_bytes().decode(encoding) if encoding else read_text(path), newline="")
 
     def header_width(separator: str) -> int:
         lines.seek(0)

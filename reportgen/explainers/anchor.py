@@ -171,7 +171,8 @@ class _Rule:
         binning = self.binnings[column]
         joint = np.bincount(binning.bins[self._others(column)], minlength=binning.count)
         independent = self.shares.prod() / self.shares[column]
-        return np.log(options @ (joint + 0.3 * independent * (binning.sizes + 0.1)))
+        widths: Floats = np.log(options @ (joint + 0.3 * independent * (binning.sizes + 0.1)))
+        return widths
 
     def _others(self, column: int) -> Flags:
         """The rows that meet every condition but perhaps this one."""

@@ -6,7 +6,7 @@ import numpy as np
 
 from reportgen.core.features import Floats
 from reportgen.core.forms import Form
-from reportgen.core.problems import Problem, Problems, suggest
+from reportgen.core.problems import InputError, Problem, Problems, suggest
 from reportgen.core.record import Curve
 from reportgen.core.setting import Setting
 from reportgen.explainers.batches import blocks
@@ -35,7 +35,13 @@ class IceExplainer:
 
     def _grid(self, column: int, options: IceOptions) -> Floats:
         feature = self.setting.features[column]
-        if feature.name in options.grid and feature.is_amount:
+        if feature.name in options.grid:
+            if not feature.is_amount:
+                raise InputError(
+                    Problem(
+                        "A grid is for amounts.", "Every category is tried.", key=f"methods.ice.grid.{feature.name}"
+                    )
+                )
             return np.unique(options.grid[feature.name])
         cells = (self.setting.amounts if feature.is_amount else self.setting.background)[:, column]
         cells = cells[~np.isnan(cells)]
@@ -45,7 +51,7 @@ class IceExplainer:
         low, high = np.quantile(cells, [0.01, 0.99])
         low, high = (low, high) if low < high else (distinct[0], distinct[-1])
         grid = np.linspace(low, high, options.points)
-        return np.unique(np.rint(grid) if feature.storage == "integer" else grid)
+        return np.unique(np.rint(grid) if feature.is_whole else grid)
 
     @cached_property
     def _mixer(self) -> Mixer | None:
@@ -58,19 +64,19 @@ class IceExplainer:
         return mixer if mixer.is_possible and form.covers(encoded).all() else None
 
     def outputs(self, rows: Floats) -> dict[int, Floats]:
-        """By column: (applicants, values)."""
+        """By column: (applicants, values), with NaN where a formula fails, as at an income of zero."""
         found = self._by_form(rows) if self._mixer and len(rows) else {}
         rest = [column for column in self.grids if column not in found]
         if rest:
             sizes = [len(self.grids[column]) for column in rest]
-            outputs = np.empty((len(rows), sum(sizes)))
+            outputs = np.full((len(rows), sum(sizes)), np.nan)
             for block in blocks(len(rows), sum(sizes) * max(rows.shape[1], 16)):
                 varied = [
                     self._varied(rows[block], column).reshape(len(rows[block]), -1, rows.shape[1]) for column in rest
                 ]
-                outputs[block] = self.setting.predict(np.hstack(varied).reshape(-1, rows.shape[1])).reshape(
-                    -1, sum(sizes)
-                )
+                points = np.hstack(varied)
+                is_sound = ~np.any(np.isnan(points) & ~np.isnan(rows[block, None]), axis=2)
+                outputs[block][is_sound] = self.setting.predict(points[is_sound])
             found |= dict(zip(rest, np.split(outputs, np.cumsum(sizes)[:-1], axis=1), strict=True))
         return {column: found[column] for column in self.grids}
 
@@ -90,9 +96,7 @@ class IceExplainer:
         originals = np.repeat(rows, len(self.grids[column]), axis=0)
         varied = originals.copy()
         varied[:, column] = np.tile(self.grids[column], len(rows))
-        self.setting.derivations.follow(varied, originals)
-        # Where a formula fails, as at an income of zero, the model would get a gap that it may refuse.
-        return np.where(np.isnan(varied) & ~np.isnan(originals), originals, varied)
+        return self.setting.derivations.follow(varied, originals)
 
     def explain(self, rows: Floats, outputs: Floats) -> list[dict[str, Curve]]:
         curves = self.outputs(rows)
@@ -107,7 +111,13 @@ class IceExplainer:
         count = min(len(distances), max(FEWEST_NEIGHBOURS, round(NEIGHBOURS_SHARE * len(distances))))
         total = distances.sum(axis=1)
         for column, curve in outputs.items():
-            feature, grid = setting.features[column], self.grids[column]
+            feature, grid, curve = (
+                setting.features[column],
+                self.grids[column][~np.isnan(curve)],
+                curve[~np.isnan(curve)],
+            )
+            if not grid.size:
+                continue
             if amounts[column] < grid[0] or amounts[column] > grid[-1]:
                 # The curve reaches out to an applicant beyond the usual range.
                 place = int(np.searchsorted(grid, row[column]))

@@ -33,7 +33,7 @@ class LimeExplainer:
         amounts = np.ma.masked_invalid(setting.amounts[:, : setting.inputs])
         self.low, self.high = amounts.min(axis=0).filled(0), amounts.max(axis=0).filled(0)
         self.widths = options.width * amounts.std(axis=0).filled(0)
-        self.is_whole = np.array([feature.storage == "integer" for feature in setting.features[: setting.inputs]])
+        self.is_whole = np.array([feature.is_whole for feature in setting.features[: setting.inputs]])
         rows = setting.background[:, : setting.inputs]
         outputs = self.predict(rows)
         # Categories in order of their mean output, so that even draws are even in their effect too.

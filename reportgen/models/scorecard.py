@@ -47,7 +47,7 @@ class Scorecard(Source):
                 cause = f"The bins {both[0]!r} and {both[1]!r} of {bins.name} overlap."
                 problems.append(Problem(cause, "Write [18, 25) to take in 18 and leave out 25.", file=file))
         problems.raise_any()
-        self.inputs = list(self.bins)
+        self.inputs = [bins.name for bins in self.bins.values()]
         self._check_range(score)
 
     def _add(self, line: Line) -> None:
@@ -58,7 +58,7 @@ class Scorecard(Source):
         elif not line.bin:
             raise ValueError("The bin is empty. Write `missing` for applicants with no value.")
         else:
-            self.bins.setdefault(line.feature, Bins(line.feature)).add(line.bin, line.points)
+            self.bins.setdefault(fold(line.feature), Bins(line.feature)).add(line.bin, line.points)
 
     def _check_range(self, score: ScoreOptions) -> None:
         options = [[*bins.levels.values(), bins.missing, bins.rest] for bins in self.bins.values()]

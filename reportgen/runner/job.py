@@ -118,8 +118,12 @@ class Job:
         rows = batch.rows[who]
         explanations: list[Any] = [records[at]["explanations"] for at in who.tolist()]
         for name, method in self.methods.items():
-            for own, entry in zip(explanations, method.explain(rows, outputs), strict=True):
-                own[name] = entry
+            for own, row, output in zip(explanations, rows[:, None], outputs[:, None], strict=True):
+                try:
+                    (own[name],) = method.explain(row, output)
+                except ModelError as error:
+                    # The model refused a made-up row. The decision and its reasons stand without this method.
+                    own.setdefault("unavailable", {})[name] = str(error)
         if not (case_file := self.spec.reports.case_file):
             return
         for name, explainer in self.explainers.items():

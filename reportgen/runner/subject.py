@@ -86,6 +86,7 @@ class Subject:
             unit=model.unit,
             spread=spread(self.background_outputs),
             cutoff=cutoff,
+            direction=model.direction,
         )
         comparisons = {name: Comparison.of(name, self.features, rows) for name, rows in groups.items()}
         return ReasonWriter(outcome, self.features, self.factors, comparisons)

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import yaml
 
 from reportgen.core.problems import InputError, Problem
+from reportgen.core.text import read_text
 
 MOST_BYTES = 2_000_000
 MOST_NODES = 200_000
@@ -31,11 +31,8 @@ class Tree:
     def _compose(self) -> Any:
         if self.path.stat().st_size > MOST_BYTES:
             raise self._refusal(f"The file is larger than the limit for a spec, {MOST_BYTES:,} bytes.")
-        text = charset_normalizer.from_path(self.path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
-        if text is None:
-            raise self._refusal("The file is not text.", "Save the spec as UTF-8.")
         try:
-            return yaml.compose(str(text), Loader=yaml.SafeLoader)
+            return yaml.compose(read_text(self.path), Loader=yaml.SafeLoader)
         except yaml.MarkedYAMLError as error:
             mark, cause = error.problem_mark, " ".join(filter(None, [error.context, error.problem]))
             start = error.context_mark

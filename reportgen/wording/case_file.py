@@ -37,6 +37,14 @@ class CaseFileWriter:
             for m in METHODS
             if m in explanations
         ]
+        sections += [
+            {
+                "heading": say(f"{method}.heading", **words),
+                "sentences": [say("case_file.unavailable", why=why)],
+                "note": "",
+            }
+            for method, why in explanations.get("unavailable", {}).items()
+        ]
         return {
             **{key: letter[key] for key in ("language", "lender", "product", "reference", "date", "data")},
             "text": {key: value.format_map(words) for key, value in self.language.content["case_file"]["text"].items()},
@@ -44,6 +52,7 @@ class CaseFileWriter:
             "reasons": letter["reasons"]["sentences"],
             "typical": letter["reasons"]["typical"],
             "chart": chart,
+            "is_lower_better": letter["is_lower_better"],
             "force": self._force(record, chart),
             "shapley": self._shapley(record),
             "backgrounds": self._backgrounds(record),
@@ -89,7 +98,7 @@ class CaseFileWriter:
         used = {"size": record["comparison"]["size"], "baseline": shap["baseline"], "values": shap["values"]}
         groups: dict[str, Any] = {record["comparison"]["group"]: used, **others}
         known = self.language.content["case_file"]["groups"]
-        titles = {name: known.get(name) or label_from_name(name) for name in groups}
+        titles = {name: known.get(name) or say("case_file.named_group", name=label_from_name(name)) for name in groups}
         ticks = {
             name: {f: outcome.effect_ticks(v) for f, v in group["values"].items()} for name, group in groups.items()
         }
@@ -115,7 +124,11 @@ class CaseFileWriter:
         return {
             "sentences": sentences,
             "columns": [
-                say("case_file.group", group=capitalised(titles[name]), size=f"{g['size']:,}")
+                say(
+                    "case_file.group",
+                    group=capitalised(known.get(name) or label_from_name(name)),
+                    size=f"{g['size']:,}",
+                )
                 for name, g in groups.items()
             ],
             "averages": [outcome.level(outcome.level_ticks(group["baseline"])) for group in groups.values()],

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from reportgen.core.comparison import Typical
+from reportgen.core.expressions import Expression
 from reportgen.core.feature_options import FactorOptions
 from reportgen.core.features import Feature
 from reportgen.wording.labels import is_plural, label_from_name
@@ -35,6 +36,7 @@ class FeatureWords:
         options = feature.options
         self.subject = subject(language, feature.name, options)
         self.label = self.subject["label"]
+        self.sources = Expression(options.derived).names if options.derived else []
         is_year = not options.unit and overall.mean is not None and 1900 < overall.mean < 2100 and overall.spread < 30
         self.amounts = Amounts(language, options.unit, grouped=feature.kind == "number" and not is_year)
         self.shares = Shares(language)
@@ -105,7 +107,7 @@ class FeatureWords:
         # From the two figures as the letter prints them, so that the reader's subtraction agrees.
         mean = round(typical.mean * self.multiplier, self.decimals)
         gap = round(cell * self.multiplier, self.decimals) - mean
-        is_count = self.feature.storage == "integer" and self.multiplier == 1
+        is_count = self.feature.is_whole and self.multiplier == 1
         # No whole number is nearer to an average of 40.4 than 40.
         if abs(gap) <= min(max(0.05 * typical.spread * self.multiplier, 0.5 * is_count), 0.02 * abs(mean)):
             return Fact("about", {"value": self.value(cell)})

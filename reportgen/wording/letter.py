@@ -64,6 +64,7 @@ class LetterWriter:
             "reference": {"label": text("reference"), "value": record["id"]},
             "date": {"value": format_date(self.date, "long", self.language.locale), "iso": self.date.isoformat()},
             "decision": decision,
+            "is_lower_better": outcome.direction < 0,
             "headline": text(f"headline.{decision}"),
             "greeting": text("greeting" if recipient["name"] else "greeting_unnamed"),
             "opening": text(f"opening.{decision}"),
@@ -108,7 +109,7 @@ class LetterWriter:
         if recourse is None or recourse["status"] == "not_needed":
             return None
         sentences, note = self.methods.remedies(recourse, record["inputs"])
-        aim = "prediction" if self.outcome.style == "prediction" else "approval"
+        aim = self.methods.aim(recourse)
         heading = self.language.say(f"counterfactual.letter_heading.{aim}", outcome=self.outcome.name)
         return {"heading": heading, "sentences": sentences, "note": note}
 

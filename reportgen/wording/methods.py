@@ -32,10 +32,13 @@ class MethodWriter:
         heading = self.language.say(f"{method}.heading", outcome=self.outcome.name)
         return {"method": method, "heading": heading, **getattr(self, f"_{method}")(entry, inputs, output)}
 
+    def aim(self, recourse: Recourse) -> str:
+        return "prediction" if "target" in recourse or self.outcome.decision is None else "approval"
+
     def remedies(self, recourse: Recourse, inputs: Inputs) -> tuple[list[str], str]:
         """The letter's sentences, and the note under them."""
         say, join, outcome = self.language.say, self.language.join, self.outcome
-        aim = "prediction" if outcome.style == "prediction" else "approval"
+        aim = self.aim(recourse)
         if recourse["status"] != "found":
             labels = [words.label for words in self.words.values() if words.feature.options.change]
             details = (
@@ -76,7 +79,16 @@ class MethodWriter:
                 words, old = self.words[name], inputs[name]
                 text = say("counterfactual.arrow", old=words.value(old), new=words.value(new))
                 rows.append(self._range(name, text, sorted([old, new]) if words.feature.is_amount else None, old))
-        proof = "" if not rows else say(f"counterfactual.{'proven' if recourse['optimal'] else 'unproven'}")
+        measure = (
+            say("counterfactual.with_distance", weight=f"{recourse['plausibility']:g}")
+            if "plausibility" in recourse
+            else say("counterfactual.cost")
+        )
+        proof = (
+            ""
+            if not rows
+            else say(f"counterfactual.{'proven' if recourse['optimal'] else 'unproven'}", measure=measure)
+        )
         return {"sentences": self.remedies(recourse, inputs)[0], "note": proof, "ranges": rows}
 
     def _range(self, name: str, text: str, span: list[float | None] | None, own: Any) -> dict[str, Any]:
@@ -101,8 +113,9 @@ class MethodWriter:
             "coverage": self.shares.closely(anchor["coverage"]),
             "tested": f"{anchor['tested']:,}",
         }
+        shortfall = "too_few" if anchor["precision"] == 1 else "not_found"
         keys = [
-            *(["not_found"] if anchor["status"] == "not_found" else []),
+            *([shortfall] if anchor["status"] == "not_found" else []),
             *(["rule", "coverage"] if clauses else ["empty"]),
         ]
         return {
@@ -134,7 +147,7 @@ class MethodWriter:
         for name, weight in local["weights"].items():
             words, effect = self.words[name], weight
             if words.feature.is_amount and inputs[name] is not None and inputs[name] not in words.feature.special:
-                step = max(round_step(abs(local["strengths"][name] / weight)), words.feature.storage == "integer")
+                step = max(round_step(abs(local["strengths"][name] / weight)), words.feature.is_whole)
                 size = step * words.multiplier
                 term, effect = (
                     say("lime.more", step=words.amounts.difference(size, decimals_in(size, 8)), label=words.label),
@@ -142,6 +155,8 @@ class MethodWriter:
                 )
             else:
                 term = say("lime.having", label=words.label, value=words.value(inputs[name]))
+            if followers := [own.label for own in self.words.values() if name in own.sources]:
+                term = say("lime.held", term=term, labels=self.language.join(followers))
             if ticks := outcome.effect_ticks(effect):
                 rows.append({"label": capitalised(term), "value": effect, "error": 0, "figure": outcome.signed(ticks)})
                 way = "raises" if ticks > 0 else "lowers"

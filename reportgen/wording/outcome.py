@@ -23,12 +23,13 @@ class Outcome:
         unit: str | None = None,
         spread: float = 0,
         cutoff: Cutoff | None = None,
+        direction: int = 1,
     ) -> None:
         """`spread` is that of a regression's predictions."""
         self.language = language
         self.scale = scale
         self.decision = cutoff
-        self.direction = cutoff.direction if cutoff else 1
+        self.direction = direction
         self._given_name = name
         words = set(re.findall(r"\w+", (name or "").lower()))
         vocabulary = language.content["outcome"]

@@ -110,7 +110,7 @@ letter:
     out_of_100: We assessed your application automatically, using a statistical model that works out your {outcome} out of 100.
     chance: We assessed your application automatically, using a statistical model that estimates your {outcome}.
     score: We assessed your application automatically, using a statistical model that works out your {outcome} in points.
-    prediction: We worked it out automatically, using a statistical model.
+    prediction: We worked out your {outcome} automatically, using a statistical model.
   cutoff:
     higher: Yours is {result}, and we approve applications at {cutoff} or more.
     lower: Yours is {result}, and we approve applications at {cutoff} or less.
@@ -182,8 +182,10 @@ counterfactual:
     prediction: The {outcome} already meets the aim.
   option: "Option {number}: result {result}, cost {cost}, distance from real applicants {distance}"
   arrow: "{old} → {new}"
-  proven: The first option is proven to be the cheapest. Cost and distance are in typical deviations from the median.
-  unproven: The options are the cheapest that a limited search found. Cost and distance are in typical deviations from the median.
+  cost: cost
+  with_distance: cost plus {weight} times distance
+  proven: The first option is proven to have the lowest {measure}. Cost and distance are in typical deviations from the median.
+  unproven: The options have the lowest {measure} that a limited search found. Cost and distance are in typical deviations from the median.
 
 # From here on, the reader is the person who reviews a decision.
 anchor:
@@ -200,6 +202,7 @@ anchor:
   rule: When {rule}, the model {decides} {precision} of test cases, and very likely at least {bound} of all such cases.
   coverage: Of the applicants in the background, {coverage} meet these conditions.
   empty: Whatever the details, the model {decides} {precision} of the background's applicants.
+  too_few: The background has too few rows to confirm the precision that was asked for.
   not_found: No short rule reaches the precision that was asked for. This is the best that was found.
   note: The {tested} test cases are not real applicants. They are background rows in which each value that breaks the rule was replaced by this applicant's.
 
@@ -207,6 +210,7 @@ lime:
   heading: How small changes move the {outcome}
   more: a rise of {step} in {label}
   having: the value “{value}” for {label}
+  held: "{term} (with {labels} held fixed)"
   raises: "{term} raises the {outcome} by about {effect}."
   lowers: "{term} lowers the {outcome} by about {effect}."
   reliable: Near this application, straight lines account for {fidelity} of how the model varies.
@@ -247,6 +251,8 @@ case_file:
   exact: These Shapley values are exact, so they have no error bars.
   sampled: These Shapley values are sampled, and the bracket under each bar spans two standard errors either way.
   groups: {background: the whole background, near_cutoff: those who narrowly qualify}
+  named_group: the group “{name}”
+  unavailable: Not available, because the model refused a made-up case. {why}
   group: "{group} ({size})"
   turned: Compared with {group}, the reasons would no longer include {labels}, where the effect vanishes or turns.
   entered: Compared with {group}, the main reasons would include {labels}.

@@ -18,6 +18,9 @@ ROWS = np.array([[10, 5, 0, 0], [NAN, 0, 1, 1], [-7, 0, NAN, NAN]], dtype=float)
     ("text", "expected"),
     [
         ("debt / `net income` + max(1, -2) * 2", [4, NAN, NAN]),
+        ("debt * 2 < 100", [1, NAN, NAN]),
+        ("debt * 24.5 > 0.35 * 700", [0, NAN, NAN]),
+        ("`net income` * 110 / 1000 * 100 == 55", [1, 0, 0]),
         ("0 < debt <= 10", [1, NAN, NAN]),
         ("debt == -7", [0, NAN, 1]),
         ("not debt > 20", [1, NAN, NAN]),

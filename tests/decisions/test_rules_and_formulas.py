@@ -65,3 +65,10 @@ def test_formulas_that_rest_on_each_other_are_refused(project):
 def test_a_background_can_be_narrowed(project):
     project.set(background={"path": "background.csv", "where": "owns_car and job == 'permanent'"})
     assert project.records()[0]["comparison"]["size"] == 20
+
+
+def test_a_formula_that_fails_holds_the_applicant_and_lets_no_rule_slip(burden):
+    burden.write("scoring.py", "def predict(rows): return 0.7 - rows.burden.fillna(0)")
+    burden.set(decision={"approve_at": 0.55, "rules": [RULE | {"when": "burden > 0.4"}]})
+    burden.add("9,A,1,0,5000,True,permanent")
+    assert "debt / income has no value for this row" in burden.records()[-1]["problem"]

@@ -145,3 +145,4 @@ def test_ice_recomputes_formulas_and_marks_crossings_and_support():
     assert curve["supported"] == [True, True, False, False]
     beyond = explainer.ice(background[19:20], grid={"income": [40, 180]})[0]["income"]
     assert (beyond["values"], beyond["crossings"]) == ([20, 40, 180], [[20, 40]])
+    assert explainer.ice(background[19:20], grid={"income": [0, 20]})[0]["income"]["values"] == [20]

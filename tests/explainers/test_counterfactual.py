@@ -241,6 +241,9 @@ def test_plausibility_prefers_what_real_applicants_look_like():
         explainer.counterfactual({"a": 2, "b": 2}, plausibility=weight)[0]["options"][0] for weight in (0, 1)
     )
     assert (plain["changes"], plausible["changes"]) == ({"a": 8}, {"a": 5, "b": 5})
+    assert (
+        "lowest cost plus 1 times distance" in explainer.counterfactual({"a": 2, "b": 2}, plausibility=1)._repr_html_()
+    )
     assert plausible["distance"] < 0.1 < plain["distance"]
 
 
@@ -252,6 +255,8 @@ def test_a_regression_aims_at_a_target():
     assert explainer.counterfactual(LINE[80:81], target=1020).sentences() == [
         "With your x at 50 instead of 80, and all else the same, your premium would have been $1,000."
     ]
+    with pytest.raises(InputError, match="would still be declined"):
+        explainer.counterfactual(LINE[:1], target=900, approve_at=800)
     with pytest.raises(InputError, match="Set `target`"):
         explainer.counterfactual(LINE[:1])
 

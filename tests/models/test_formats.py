@@ -173,6 +173,7 @@ def test_a_premium_is_explained_in_money(project):
         "raised your premium by $84.",
     ]
     page = project.letter("008")
+    assert '<main class="lower-is-better">' in page
     assert "<h1>Your premium is $824</h1>" in page
     assert re.findall(r'class="figure">(.*?)<', page) == ["$650", "+$90", "+$84", "$824"]
     assert not re.search("approv|declin", page[page.index("<body") :])

@@ -99,3 +99,22 @@ def test_probabilities_need_the_scores_meaning(card):
 )
 def test_ways_to_write_a_range(text, expected):
     assert parse_range(text) == expected
+
+
+def test_a_feature_in_two_spellings_is_scored_once(card):
+    clean = card.records()
+    card.write("card.csv", CARD.replace("debt,else", "Debt,else"))
+    assert card.records() == clean
+
+
+def test_made_up_values_that_have_no_bin_hold_nobody(card):
+    card.write("card.csv", CARD.replace("debt,else,0", "debt,2501 to 3000,0\ndebt,7000,0\ndebt,missing,0"))
+    BACKGROUND.assign(debt=BACKGROUND.debt.where(BACKGROUND.index > 0)).to_csv(
+        card.folder / "background.csv", index=False
+    )
+    card.set(methods={"ice": {}, "lime": {}}, reports={"case_file": {"formats": "html"}})
+    usual, far_out = (record["explanations"] for record in card.records())
+    assert (list(usual), list(far_out["unavailable"])) == (["shap", "lime", "ice", "backgrounds"], ["lime"])
+    assert "Not available" in (card.out / "case_files/008.html").read_text()
+    card.set(methods={"counterfactual": {}}, features={"debt": {"change": {"max": 5000}}})
+    assert "features.debt.change\n  It allows a value that cannot be scored" in card.validate().err

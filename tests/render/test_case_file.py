@@ -47,9 +47,9 @@ def test_the_case_file_has_every_method_and_shows_a_sign_that_flips(case, caplog
     page = html.unescape((case.out / "case_files/9.html").read_text())
     printed = " ".join(" ".join(p.extract_text() for p in pypdf.PdfReader(case.out / "case_files/9.pdf").pages).split())
     for passage in [
-        "Compared with high earners, the main reasons would include annual income.",
+        "Compared with the group “high earners”, the main reasons would include annual income.",
         "Where the methods agree",
-        "proven to be the cheapest",
+        "proven to have the lowest cost.",
         "not real applicants",
         "straight lines account for",
         "One detail at a time",

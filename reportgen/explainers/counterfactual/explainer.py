@@ -31,6 +31,9 @@ class CounterfactualExplainer:
         for column, feature in enumerate(setting.features):
             with problems.gathering():
                 self.levers += [Lever(setting, column, feature.options.change)] if feature.options.change else []
+        for lever in self.levers:
+            with problems.gathering():
+                _check_scorable(setting, lever)
         problems.raise_any()
         if not self.levers:
             remedy = "Say what an applicant could change, as in `income: {change: {direction: up}}` under features."
@@ -48,8 +51,16 @@ class CounterfactualExplainer:
     def _explain(self, row: Floats) -> Recourse:
         axes = [axis for lever in self.levers if (axis := lever.axis(row[lever.column]))]
         space = Space(self.setting, self.goal, row, axes, self.options.max_changes)
-        if not axes or self._is_barred(space):
+        if self._is_barred(space):
             return Recourse(status="impossible", optimal=True, options=[])
+        recourse = self._best(space) if axes else Recourse(status="impossible", optimal=True, options=[])
+        if self.options.target is not None:
+            recourse["target"] = self.options.target
+        if self.options.plausibility:
+            recourse["plausibility"] = self.options.plausibility
+        return recourse
+
+    def _best(self, space: Space) -> Recourse:
         found = self._solve(space)
         if not found.is_proven or self.options.plausibility:
             found = self._search(space, found)
@@ -121,9 +132,26 @@ class CounterfactualExplainer:
         ]
 
 
+def _check_scorable(setting: Setting, lever: Lever) -> None:
+    """Tries every allowed value on one past applicant."""
+    original = setting.background[np.isnan(setting.background).sum(axis=1).argmin()]
+    rows = np.tile(original, (len(lever.values), 1))
+    rows[:, lever.column] = lever.values
+    setting.derivations.follow(rows, original)
+    try:
+        setting.predict(rows[~np.any(np.isnan(rows) & ~np.isnan(original), axis=1)])
+    except ModelError as error:
+        cause = f"It allows a value that cannot be scored. {error.problems[0].cause}"
+        raise InputError(Problem(cause, "Narrow its bounds, step or categories.", key=lever.key)) from error
+
+
 def _goal(setting: Setting, target: float | None) -> Cutoff:
     if target is not None and setting.scale.name != "prediction":
         raise InputError(Problem("A classifier's aim is its cut-off.", "Remove this key.", key=f"{KEY}.target"))
+    if target is not None and setting.cutoff and not setting.cutoff.approves(np.array(target)):
+        raise InputError(
+            Problem("Reaching this target would still be declined.", "Remove this key.", key=f"{KEY}.target")
+        )
     if target is not None:
         return Cutoff(target, setting.direction)
     if setting.cutoff is None:

@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from reportgen.core.feature_options import ChangeOptions
-from reportgen.core.features import Flags, Floats, Integers, are_whole
+from reportgen.core.features import Flags, Floats, Integers
 from reportgen.core.problems import InputError, Problem, suggest
 from reportgen.core.round_numbers import multiples, round_step
 from reportgen.core.setting import Cutoff, Setting
@@ -66,8 +66,7 @@ class Lever:
         high = amounts.max() if change.max is None else change.max
         if low > high:
             raise self._refusal(f"It could go from {low:g} to {high:g}, which is nowhere.", "Set both min and max.")
-        is_whole = bool(are_whole(amounts).all())
-        step = change.step or max(round_step(max(self.unit / 8, (high - low) / 1000)), is_whole)
+        step = change.step or max(round_step(max(self.unit / 8, (high - low) / 1000)), self.feature.is_whole)
         if (high - low) / step > MOST_STEPS:
             raise self._refusal(f"That makes more than {MOST_STEPS:,} steps.", "Use a larger step, or set min and max.")
         values = multiples(np.arange(np.ceil(low / step - 1e-9), np.floor(high / step + 1e-9) + 1), step)
