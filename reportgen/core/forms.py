@@ -50,7 +50,7 @@ class Form:
     def covers(self, encoded: Floats) -> Flags:
         """The rows that move no column whose feature is unknown."""
         unowned = self.features < 0
-        return np.all(are_same(encoded[:, unowned], self.resting[unowned]), axis=1)
+        return np.asarray(are_same(encoded[:, unowned], self.resting[unowned]).all(axis=1))
 
     def agrees(self, margins: Floats, outputs: Floats) -> Flags:
         """Whether the model's outputs follow from these margins, but for rounding."""

@@ -126,7 +126,7 @@ class _Rule:
         meets[:, column] = True
         losses = np.zeros(size)
         losses[replaced] = self.kept[replaced] * 1.0 - self._stays(replaced, meets)
-        by_bin = np.bincount(binning.bins[:size], losses, binning.count)
+        by_bin = np.bincount(binning.bins[:size], losses, binning.count).astype(float)
         options = binning.options(by_bin) | self.allowed[column]
         widths = np.where(self.kept.sum() - options @ by_bin >= needed, self._log_coverage(column, options), -np.inf)
         if np.isfinite(widths.max()):
@@ -158,7 +158,7 @@ class _Rule:
     def _best(self, column: int, rows: Integers, gains: Floats) -> tuple[float, Flags]:
         binning = self.binnings[column]
         now = self.allowed.get(column, np.ones(binning.count, dtype=bool))
-        by_bin = np.bincount(binning.bins[rows], gains, binning.count)
+        by_bin = np.bincount(binning.bins[rows], gains, binning.count).astype(float)
         if by_bin.max() <= 0:
             return 0, now
         options = binning.options(by_bin) & now

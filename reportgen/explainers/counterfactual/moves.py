@@ -163,7 +163,7 @@ class Space:
 
     def hold(self, points: Integers) -> Flags:
         everywhere = self.leeway(np.concatenate([points, self.stretched(points)])).reshape(1 + len(STRETCHES), -1)
-        return np.all(everywhere >= 0, axis=0)
+        return np.asarray(everywhere.min(axis=0) >= 0)
 
     def axes_behind(self, columns: Sequence[int]) -> list[int]:
         """The axes that move any of these columns, directly or through a formula."""

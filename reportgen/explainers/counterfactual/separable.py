@@ -67,7 +67,7 @@ class Separable:
             return None
         rows, starts = space.rows(space.singles()), np.r_[0, np.cumsum(space.sizes)]
         axis_of = np.repeat(np.arange(count), space.sizes)
-        is_void = (np.isnan(rows) & ~np.isnan(space.row)).any(axis=1)
+        is_void = np.asarray((np.isnan(rows) & ~np.isnan(space.row)).any(axis=1))
         rows[is_void] = space.row
         encoded = form.encode(rows[:, : setting.inputs])
         subsets = _subsets(count, space.most_changes)
