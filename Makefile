@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: setup demo examples test lint benchmarks schema lock
+.PHONY: setup demo examples test lint conformance benchmarks schema lock
 
 setup: $(VENV)/installed
 	@$(BIN)/python -m reportgen.render.system_libraries
@@ -28,6 +28,15 @@ lint: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# veraPDF comes from conda-forge, unless VERAPDF names a copy.
+VERAPDF ?= micromamba run -p $(abspath $(VENV))/verapdf verapdf
+conformance: setup
+	$(VERAPDF) --version || micromamba create -q -y -p $(abspath $(VENV))/verapdf -c conda-forge verapdf
+	$(BIN)/reportgen run specs/eu.yaml --out out/eu --overwrite
+	$(BIN)/reportgen run specs/uk.yaml --out out/uk --overwrite
+	$(VERAPDF) --format text --flavour ua1 out/eu/letters/*.pdf
+	$(VERAPDF) --format text --flavour 2a out/uk/letters/*.pdf
 
 benchmarks: setup
 	$(BIN)/uv pip install --quiet --python $(VENV) --constraint requirements.lock --group benchmarks

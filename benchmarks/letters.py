@@ -27,8 +27,8 @@ from examples.credit.prepare import prepare as prepare_credit
 from reportgen.core.record import Record
 from reportgen.render.documents import render_document
 from reportgen.render.html import render_html, stylesheet
+from reportgen.runner.chunks import letter_writer
 from reportgen.runner.preparation import Live, prepare
-from reportgen.wording.letter import LetterWriter
 
 ROOT = Path(__file__).parent.parent
 LETTERS = 6
@@ -60,10 +60,10 @@ def compare(spec: Path, name: str) -> Iterator[Row]:
     prepared = prepare(spec)
     job = prepared.job
     records = job.records(prepared.applicants[:LETTERS])
-    writer = LetterWriter(job.writer, job.spec.lender, job.spec.name, datetime.date(2027, 1, 15), job.used)
+    writer = letter_writer(job, job.voices["en-US"], datetime.date(2027, 1, 15))
     pages = [without_our_chart(writer.compose(record)) for record in records]
     ours, *peers = race(
-        lambda: [render_document("letter", writer.compose(record), "pdf", "a4") for record in records],
+        lambda: [render_document("letter", writer.compose(record), "pdf", "a4", job.look) for record in records],
         *(lambda ending=ending: list(map(usual_way, records, pages, [ending] * LETTERS)) for ending in ("png", "svg")),
         rounds=5,
     )
@@ -95,7 +95,7 @@ def whole_letter() -> Row:
     }
     tables = {"background": background, "applicants": applicants}
     job = prepare(spec, Live(case.model, tables)).job
-    writer = LetterWriter(job.writer, job.spec.lender, None, datetime.date(2027, 1, 15), job.used)
+    writer = letter_writer(job, job.voices["en-US"], datetime.date(2027, 1, 15))
     with tempfile.TemporaryDirectory() as folder:
 
         def ours() -> reportgen.Run:

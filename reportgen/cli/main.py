@@ -60,11 +60,17 @@ def init(
 
 
 @app.command()
-def validate(spec: SpecFile, as_json: AsJson = False) -> None:
+def validate(
+    spec: SpecFile,
+    as_json: AsJson = False,
+    sentences: Annotated[
+        bool, typer.Option("--sentences", help="Print every sentence that the spec can produce.")
+    ] = False,
+) -> None:
     """Report every problem in the spec, the data and the model at once."""
     from reportgen.cli.validate import validate
 
-    raise typer.Exit(validate(spec, as_json))
+    raise typer.Exit(validate(spec, as_json, sentences))
 
 
 @app.command()

@@ -1,20 +1,28 @@
+import datetime
 import json
 from dataclasses import asdict
 from pathlib import Path
 
 from reportgen.cli.terminal import Status, counted, say, show_held
 from reportgen.core.problems import InputError
-from reportgen.runner.preparation import prepare
+from reportgen.runner.chunks import ChunkWorker
+from reportgen.runner.job import Job
+from reportgen.runner.preparation import Prepared, prepare
+from reportgen.wording.specimens import fixed_sentences, reason_specimens
 
 
-def validate(spec: Path, as_json: bool) -> Status:
+def validate(spec: Path, as_json: bool, sentences: bool) -> Status:
     try:
         prepared = prepare(spec)
+        _try_templates(prepared)
     except InputError as error:
         if not as_json:
             raise
         print(json.dumps({"problems": [asdict(problem) for problem in error.problems], "held": []}, indent=2))
         return Status.BAD_INPUT
+    if sentences:
+        _show_sentences(prepared.job)
+        return Status.DONE
     batch, subject = prepared.applicants, prepared.job.subject
     problems = {at: str(problem) for at, problem in batch.problems.items()}
     problems |= {at: record["problem"] for at, record in prepared.job.unscorable(batch).items()}
@@ -30,3 +38,30 @@ def validate(spec: Path, as_json: bool) -> Status:
             say(f"{counted(len(held), 'applicant')} would be held:", bold=True)
             show_held(held, len(held), most=50)
     return Status.SOME_HELD if held else Status.DONE
+
+
+def _try_templates(prepared: Prepared) -> None:
+    """The lender's own templates fail only when they are filled."""
+    if prepared.job.look.templates:
+        worker = ChunkWorker(prepared.job, datetime.date.today())
+        for record in prepared.job.records(prepared.applicants[:3]):
+            for document in (name for name, options in worker.documents.items() if options.is_for(record)):
+                worker.render(document, record, ["html"])
+
+
+def _show_sentences(job: Job) -> None:
+    for code, voice in job.voices.items():
+        passages, spoken = (
+            voice.jurisdiction.passages if voice.jurisdiction else {},
+            voice.writer.language.locale.language,
+        )
+        sections = {
+            "reasons, with specimen figures": reason_specimens(voice.writer),
+            "rules and reviewers' reasons": voice.codes.items(),
+            "legal passages": [(own.get("cites", key), own[spoken]["text"]) for key, own in passages.items()],
+            "the rest of the letter": fixed_sentences(voice.writer),
+        }
+        for title, lines in sections.items():
+            if distinct := dict.fromkeys(lines):
+                say(f"\n{code}: {title}", bold=True)
+                say("\n".join(f"  [{name}] {text}" for name, text in distinct))

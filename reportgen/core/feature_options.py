@@ -8,6 +8,12 @@ from reportgen.core.expressions import Formula
 from reportgen.core.options import OneOrMore, Options, Text, Unit
 
 
+class ReasonOptions(Options):
+    code: Text | None = None
+    text: Text | None = None
+    """The whole sentence."""
+
+
 class FactorOptions(Options):
     label: Text | None = None
     """What letters call it, as it reads after "Your". Default: its name, in words."""
@@ -15,6 +21,8 @@ class FactorOptions(Options):
     """Whether the label takes "are". Default: inferred from the label."""
     code: Text | None = None
     """The reason code in records. Default: its name."""
+    reasons: dict[Text, ReasonOptions] = Field(default_factory=dict)
+    """Your own code and text where it counts against an applicant: for above, below, missing, a value, or any."""
 
 
 class ChangeOptions(Options):

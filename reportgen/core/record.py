@@ -5,12 +5,12 @@ from typing import Any, Literal, NotRequired, TypedDict
 from reportgen.core.comparison import GroupName
 from reportgen.core.scales import ScaleName
 
-Decision = Literal["approved", "declined"]
+Decision = Literal["approved", "declined", "referred"]
 
 
 class Reason(TypedDict):
     code: str
-    # A knock-out rule has neither.
+    # A rule's or a reviewer's reason has neither.
     factor: str | None
     effect: float | None
     text: str
@@ -105,6 +105,18 @@ class Recipient(TypedDict):
     address: list[str]
 
 
+class Recorded(TypedDict):
+    decision: Decision | None
+    codes: list[str]
+
+
+class CreditScore(TypedDict):
+    value: str
+    date: str
+    range: tuple[int, int]
+    factors: list[str]
+
+
 class Record(TypedDict, total=False):
     id: str
     status: Literal["ok", "held"]
@@ -116,6 +128,10 @@ class Record(TypedDict, total=False):
     explanations: Explanations
     inputs: dict[str, Any]
     recipient: Recipient
+    language: str
+    recorded: Recorded
+    decided_by: Literal["person"]
+    credit_score: CreditScore
     files: list[str]
 
 

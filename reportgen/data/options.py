@@ -1,7 +1,7 @@
 from pydantic import Field
 
 from reportgen.core.expressions import Condition
-from reportgen.core.options import OneOrMore, Text
+from reportgen.core.options import OneOrMore, Options, Text
 from reportgen.core.table_options import TableOptions
 
 
@@ -12,6 +12,17 @@ class BackgroundOptions(TableOptions):
     """Use this many rows, drawn with the spec's seed. Default: every row."""
 
 
+class CreditScoreOptions(Options):
+    value: Text
+    """The column of the bureau's score."""
+    date: Text
+    """The column of its date."""
+    factors: OneOrMore = Field(min_length=1, max_length=5)
+    """The columns of the bureau's key factors: four, and a fifth for inquiries."""
+    range: tuple[int, int]
+    """The lowest and the highest possible score."""
+
+
 class ApplicantsOptions(TableOptions):
     id: Text | None = None
     """The column that identifies an application. Default: its position, from 1."""
@@ -19,8 +30,13 @@ class ApplicantsOptions(TableOptions):
     """The column, or columns, of the applicant's name."""
     address: OneOrMore = Field(default_factory=list)
     """The columns of the address, one for each line."""
+    language: Text | None = None
+    """The column of each letter's language: the spec's own, or one under `translations`."""
+    credit_score: CreditScoreOptions | None = None
+    """For a US notice, where a bureau's score was used."""
 
     @property
     def columns(self) -> dict[str, list[str]]:
         """The columns that say who an applicant is, by the key that names them."""
-        return {"id": [self.id] if self.id else [], "name": self.name, "address": self.address}
+        optional = {key: [column] for key, column in [("id", self.id), ("language", self.language)] if column}
+        return optional | {"name": self.name, "address": self.address}

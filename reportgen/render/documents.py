@@ -3,27 +3,47 @@
 from functools import cache
 from typing import Any
 
-from reportgen.render.html import render_html
+from reportgen.render.html import render_html, stylesheet
+from reportgen.render.look import Look
 from reportgen.render.options import Format
 from reportgen.render.pdf import PdfPrinter
 
 STYLES = {"letter": ("letter", "letter-print"), "case_file": ("letter", "letter-print", "case-file")}
 # A longer letter is set again, in smaller type. Nothing is ever left out of it.
-MOST_PAGES = {"letter": 2}
+LETTER_PAGES = 2
+# What the second page holds at full size, in lines of about 100 characters.
+LINES_OVERLEAF = 36
+MARGIN_LEFT, MARGIN_TOP = 24, 16
 
 
 @cache
-def _printer(document: str, paper: str) -> PdfPrinter:
-    return PdfPrinter(STYLES[document], paper)
+def _printer(document: str, paper: str, look: Look) -> PdfPrinter:
+    left, top = look.window
+    own = f"@page {{ size: {paper} }} .windowed .top {{ height: {top - MARGIN_TOP}mm }}"
+    own += f".windowed .recipient {{ margin-left: {left - MARGIN_LEFT}mm }}"
+    if paper == "letter":
+        # That sheet is shorter, and the window takes the room that the chart needs.
+        own += ".roomy.windowed { font-size: 10pt; line-height: 1.3 }"
+    if any(asset.name == "font" for asset in look.assets):
+        own += "@font-face { font-family: Own; src: url(asset:font) } html { font-family: Letter, Own }"
+    return PdfPrinter(f"{stylesheet(*STYLES[document], look=look)} {own} {stylesheet('own', look=look)}", look)
 
 
-def render_document(document: str, content: dict[str, Any], file_format: Format, paper: str) -> bytes:
+def render_document(document: str, content: dict[str, Any], file_format: Format, paper: str, look: Look) -> bytes:
     if file_format == "html":
-        return render_html(document, content).encode()
-    for compact in (False, True):
-        pdf, pages = _printer(document, paper).print(
-            render_html(document, content | {"compact": compact}, for_pdf=True)
+        return render_html(document, content, look).encode()
+    is_letter = document == "letter"
+    for compact in [True] if is_letter and _lines_overleaf(content) > LINES_OVERLEAF else [False, True]:
+        pdf, pages = _printer(document, paper, look).print(
+            render_html(document, content | {"compact": compact}, look, for_pdf=True)
         )
-        if pages <= MOST_PAGES.get(document, pages):
+        if not is_letter or pages <= LETTER_PAGES:
             break
     return pdf
+
+
+def _lines_overleaf(letter: dict[str, Any]) -> float:
+    """An estimate, which spares a letter that is plainly long from being set twice."""
+    remedies = letter["remedies"]["sentences"] if letter["remedies"] else []
+    texts = [*remedies, *(passage["text"] for passage in letter["passages"])]
+    return float(sum(len(text) / 115 + 1.7 for text in texts) + 1.2 * min(len(letter["data"]["rows"]), 16))

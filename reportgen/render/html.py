@@ -1,37 +1,73 @@
-"""Fills the Jinja templates."""
+"""Fills the Jinja templates, in a sandbox and from plain data."""
 
-from functools import cache
+import base64
+import traceback
+from functools import cache, partial
 from typing import Any
 
-from jinja2 import FileSystemLoader, StrictUndefined
+from jinja2 import FunctionLoader, StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from markupsafe import Markup
 
 from reportgen.core.assets import TEMPLATES
+from reportgen.core.problems import InputError, Problem, summarise
 from reportgen.render import charts
+from reportgen.render.look import DEFAULT_COLOUR, Look
+
+PLAIN = Look()
+# Under this prefix an override reaches the template that it replaces.
+SHIPPED = "default/"
+
+
+def _source(look: Look, name: str) -> str | None:
+    if name in dict(look.templates):
+        return dict(look.templates)[name]
+    path = TEMPLATES / name.removeprefix(SHIPPED)
+    if not path.resolve().is_relative_to(TEMPLATES.resolve()) or not path.is_file():
+        return None
+    return path.read_text(encoding="utf-8").replace(DEFAULT_COLOUR, look.colour)
 
 
 @cache
-def stylesheet(*names: str) -> Markup:
-    return Markup("\n".join((TEMPLATES / "styles" / f"{name}.css").read_text(encoding="utf-8") for name in names))
+def stylesheet(*names: str, look: Look = PLAIN) -> Markup:
+    return Markup("\n".join(_source(look, f"styles/{name}.css") or "" for name in names))
+
+
+def _picture(look: Look, name: str, for_pdf: bool) -> str | None:
+    """Inside a page, which must stand alone. A PDF fetches it by name."""
+    asset = next((asset for asset in look.assets if asset.name == name), None)
+    if asset is None or for_pdf:
+        return f"asset:{name}" if asset else None
+    return f"data:{asset.media_type};base64,{base64.b64encode(asset.content).decode()}"
 
 
 @cache
-def _environment() -> ImmutableSandboxedEnvironment:
+def _environment(look: Look) -> ImmutableSandboxedEnvironment:
     environment = ImmutableSandboxedEnvironment(
-        loader=FileSystemLoader(TEMPLATES),
+        loader=FunctionLoader(lambda name: None if (text := _source(look, name)) is None else (text, name, None)),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.globals.update(
-        stylesheet=stylesheet, **{name: own for name, own in vars(charts).items() if name.startswith("place_")}
-    )
+    placers = {name: own for name, own in vars(charts).items() if name.startswith("place_")}
+    environment.globals.update(placers, stylesheet=partial(stylesheet, look=look), picture=partial(_picture, look))
     return environment
 
 
-def render_html(document: str, content: dict[str, Any], *, for_pdf: bool = False) -> str:
+def render_html(document: str, content: dict[str, Any], look: Look = PLAIN, *, for_pdf: bool = False) -> str:
     """A page for PDF leaves out its styles, which WeasyPrint then parses once and not once a page."""
-    return _environment().get_template(f"documents/{document}.html.j2").render(content, for_pdf=for_pdf)
+    try:
+        return _environment(look).get_template(f"documents/{document}.html.j2").render(content, for_pdf=for_pdf)
+    except Exception as error:
+        # Jinja puts each template into the traceback as a file of its own.
+        frames = [
+            frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in dict(look.templates)
+        ]
+        if not frames:
+            raise
+        fault = f"{error.message}" if isinstance(error, TemplateSyntaxError) else summarise(error)
+        raise InputError(
+            Problem(f"The template failed. {fault}", file=frames[-1].filename, line=frames[-1].lineno)
+        ) from None

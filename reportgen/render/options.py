@@ -1,6 +1,6 @@
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, model_validator
 
 from reportgen.core.options import OneOrMore, Options, as_list
 from reportgen.core.record import Record
@@ -25,6 +25,29 @@ class DocumentOptions(Options):
         return is_chosen and record["status"] == "ok" and self.recipients in ("all", record["decision"])
 
 
-class LetterOptions(DocumentOptions):
-    max_reasons: int = Field(4, ge=1, le=8)
-    """The most reasons to give. They are never padded."""
+class WindowOptions(Options):
+    left: float = Field(24, ge=10, le=120)
+    """Millimetres from the page's left edge to the address."""
+    top: float = Field(54, ge=45, le=100)
+    """Millimetres from its top edge."""
+
+
+class PrintOptions(DocumentOptions):
+    window: WindowOptions = Field(default_factory=WindowOptions)
+    """Where an address sits, to show in a window envelope."""
+    draft: bool = False
+    """Marks every page as a draft."""
+    pdf_variant: Literal["pdf/ua-1", "pdf/a-2a"] | None = None
+    """For accessibility or for archiving. PDFs are tagged either way."""
+    merged: bool = False
+    """Also writes all letters as one PDF for a mail house, padded for duplex, with a page index."""
+
+    @model_validator(mode="after")
+    def _has_pdfs_to_merge(self) -> Self:
+        if self.merged and "pdf" not in self.formats:
+            raise ValueError("`merged` needs pdf among the formats.")
+        return self
+
+    def is_for(self, record: Record) -> bool:
+        # A referred application has no decision to announce yet.
+        return super().is_for(record) and record["decision"] != "referred"

@@ -1,8 +1,9 @@
-"""HTML to PDF through WeasyPrint, which may read nothing but the shipped fonts."""
+"""HTML to PDF through WeasyPrint, which may read nothing but the run's own assets."""
 
 import contextlib
 import io
 import logging
+import urllib.request
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -11,6 +12,7 @@ from reportgen.core.assets import TEMPLATES
 from reportgen.core.collector import collector_paused
 from reportgen.core.problems import InputError, Problem
 from reportgen.render.html import stylesheet
+from reportgen.render.look import Asset, Look
 from reportgen.render.system_libraries import install_advice
 
 
@@ -33,42 +35,50 @@ def load_weasyprint() -> Any:
 class PdfPrinter:
     """Holds what WeasyPrint would otherwise rebuild for each document: fetcher, fonts and parsed styles."""
 
-    def __init__(self, styles: tuple[str, ...], paper: str) -> None:
+    def __init__(self, styles: str, look: Look) -> None:
         self.weasyprint = weasyprint = load_weasyprint()
-        self.assets = {path.as_uri(): path for path in (TEMPLATES / "fonts").glob("*.ttf")}
+        self.assets = {
+            path.as_uri(): Asset(path.name, "font/ttf", path.read_bytes())
+            for path in (TEMPLATES / "fonts").glob("*.ttf")
+        }
+        self.assets |= {f"asset:{asset.name}": asset for asset in look.assets}
+        self.options = {"pdf_tags": True, "pdf_variant": look.pdf_variant}
         self.refused: list[str] = []
         self.fetcher = weasyprint.URLFetcher()
         self.fetcher.fetch = self._fetch
         self.fonts = weasyprint.text.fonts.FontConfiguration()
         self.defaults = weasyprint.CSS(string=str(stylesheet("print-defaults")), url_fetcher=self.fetcher)
-        self.styles = weasyprint.CSS(
-            string=f"{stylesheet(*styles)} @page {{ size: {paper} }}",
-            base_url=(TEMPLATES / "styles").as_uri() + "/",
-            font_config=self.fonts,
-            url_fetcher=self.fetcher,
-        )
+        base = (TEMPLATES / "styles").as_uri() + "/"
+        self.styles = weasyprint.CSS(string=styles, base_url=base, font_config=self.fonts, url_fetcher=self.fetcher)
 
     def print(self, html: str) -> tuple[bytes, int]:
         """The PDF, and its number of pages."""
-        self.refused.clear()
-        page = self.weasyprint.HTML(string=html, url_fetcher=self.fetcher)
+        page = self.weasyprint.HTML(string=html, base_url="file:///", url_fetcher=self.fetcher)
         page._ua_stylesheets = lambda forms=False: [self.defaults]
         with _missing_glyphs() as missing, collector_paused():
-            document = page.render(font_config=self.fonts, stylesheets=[self.styles])
-            pdf = document.write_pdf()
+            document = page.render(font_config=self.fonts, stylesheets=[self.styles], **self.options)
+            pdf = document.write_pdf(**self.options)
         # WeasyPrint goes on without an image or a glyph, but a letter must not.
         if self.refused:
-            raise UnprintableError(f"The document asks for {self.refused[0]}, which is not one of the run's assets.")
+            cause = f"A template or picture asks for {self.refused.pop()[:200]}, which is not one of the run's assets."
+            self.refused.clear()
+            raise InputError(Problem(cause))
         if missing:
-            remedy = "Install a font for that script, such as one of the Noto fonts."
+            remedy = "Install a font for that script, such as one of the Noto fonts, or name one as lender.font."
             raise UnprintableError(f"No font here can print {len(set(missing))} of the letter's characters. {remedy}")
         return pdf, len(document.pages)
 
     def _fetch(self, url: str, headers: Any = None) -> Any:
+        if url.startswith("data:"):
+            # Such a URL is its own content.
+            with urllib.request.urlopen(url) as inline:
+                return self.weasyprint.urls.URLFetcherResponse(url, inline.read(), inline.headers)
         if url not in self.assets:
             self.refused.append(url)
             raise ValueError("not an asset")
-        return self.weasyprint.urls.URLFetcherResponse(url, self.assets[url].read_bytes())
+        return self.weasyprint.urls.URLFetcherResponse(
+            url, self.assets[url].content, {"Content-Type": self.assets[url].media_type}
+        )
 
 
 @contextlib.contextmanager

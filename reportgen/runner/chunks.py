@@ -2,7 +2,8 @@
 
 import datetime
 from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pydantic_core import to_json
@@ -12,10 +13,12 @@ from reportgen.core.hashing import bytes_hash
 from reportgen.core.record import Record, held
 from reportgen.data.applicants import Batch
 from reportgen.render.documents import render_document
+from reportgen.render.options import Format
 from reportgen.render.pdf import UnprintableError
 from reportgen.runner.job import Job
+from reportgen.runner.voices import Voice
 from reportgen.wording.case_file import CaseFileWriter
-from reportgen.wording.letter import LetterWriter
+from reportgen.wording.letter import LetterWriter, Sender
 
 
 @dataclass(frozen=True)
@@ -51,20 +54,30 @@ class Finished:
 
 def chunk_size(job: Job) -> int:
     """A model's last bits can change with a batch's shape, so this never depends on the number of workers."""
-    if job.spec.reports.letter or job.spec.reports.case_file:
+    if job.spec.reports.documents:
         return 8
     return 8192 if job.explainers["background"].additive and not job.methods else 32
+
+
+def letter_writer(job: Job, voice: Voice, date: datetime.date) -> LetterWriter:
+    is_draft = bool(job.spec.reports.letter and job.spec.reports.letter.draft)
+    sender = Sender(voice.lender, voice.product, date, voice.jurisdiction, is_draft)
+    return LetterWriter(voice.writer, sender, job.used, job.spec.background.near_cutoff)
 
 
 class ChunkWorker:
     def __init__(self, job: Job, date: datetime.date) -> None:
         self.job = job
-        letters = LetterWriter(job.writer, job.spec.lender, job.spec.name, date, job.used)
-        self.writers: dict[str, LetterWriter | CaseFileWriter] = {
-            "letter": letters,
-            "case_file": CaseFileWriter(letters),
-        }
-        self.documents = {name: options for name, options in job.spec.reports if options}
+        self.letters = {code: letter_writer(job, voice, date) for code, voice in job.voices.items()}
+        reviewing = replace(job.voices[job.spec.language], writer=job.writer, jurisdiction=None)
+        self.case_files = CaseFileWriter(letter_writer(job, reviewing, date))
+        self.documents = job.spec.reports.documents
+
+    def render(self, document: str, record: Record, formats: Sequence[Format]) -> list[bytes]:
+        letters = self.letters[record.get("language", self.job.spec.language)]
+        content = (letters if document == "letter" else self.case_files).compose(record)
+        paper = self.documents[document].paper or letters.language.paper
+        return [render_document(document, content, ending, paper, self.job.look) for ending in formats]
 
     def __call__(self, chunk: Chunk) -> Finished:
         with collector_paused():
@@ -90,9 +103,10 @@ class ChunkWorker:
     def _write(self, record: Record, documents: list[str], stem: str, tally: Tally) -> dict[str, bytes]:
         files, outcome = dict[str, bytes](), self.job.writer.outcome
         for name in documents:
-            content, options = self.writers[name].compose(record), self.documents[name]
-            paper = options.paper or outcome.language.say("paper")
-            files |= {f"{name}s/{stem}.{end}": render_document(name, content, end, paper) for end in options.formats}
+            formats = self.documents[name].formats
+            files |= zip(
+                (f"{name}s/{stem}.{ending}" for ending in formats), self.render(name, record, formats), strict=True
+            )
         record["files"] = list(files)
         tally.counts.update(f"{name}s" for name in documents)
         tally.listed.append(

@@ -53,7 +53,17 @@ def _as_in_the_data(inputs: list[str], table: Table | None) -> list[str]:
 
 
 def personal_columns(spec: Spec) -> list[str]:
-    return [column for columns in spec.applicants.columns.values() for column in columns]
+    return [column for columns in particular_columns(spec).values() for column in columns]
+
+
+def particular_columns(spec: Spec) -> dict[str, list[str]]:
+    """The applicants' columns that are read but not scored, by the key that names them."""
+    named = {f"applicants.{key}": columns for key, columns in spec.applicants.columns.items()}
+    if score := spec.applicants.credit_score:
+        named["applicants.credit_score"] = [score.date, *score.factors]
+    if recorded := spec.decision and spec.decision.recorded:
+        named["decision.recorded"] = [recorded.column, *([recorded.reasons] if recorded.reasons else [])]
+    return named
 
 
 def _formulas(spec: Spec) -> dict[str, list[str]]:

@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from reportgen.core.hashing import file_hash
 from reportgen.core.problems import InputError, Problem
 from reportgen.runner.chunks import Finished, Tally
+from reportgen.runner.exports import MERGED, PAGE_INDEX, REASON_CODES
 
 MANIFEST = "manifest.json"
 RECORDS = "records.jsonl"
@@ -69,7 +70,9 @@ class RunFolder:
 
     def clear(self, manifest: dict[str, Any]) -> None:
         """Removes what an earlier run wrote, and nothing else."""
-        written = set(manifest["outputs"]) | {RECORDS, INDEX}
+        written = set(manifest["outputs"])
+        if manifest["status"] != "complete":
+            written |= {RECORDS, INDEX, REASON_CODES, MERGED, PAGE_INDEX}
         for part in self.unfinished.glob("*.chunk"):
             written |= self._read_tally(part).hashes.keys()
         # Only names that are really in the folder, whatever an edited manifest may say.

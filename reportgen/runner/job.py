@@ -8,15 +8,19 @@ import numpy as np
 
 from reportgen.core.comparison import GroupName
 from reportgen.core.features import Floats, Integers
-from reportgen.core.problems import ModelError, Problem, Problems
-from reportgen.core.record import ComparedWith, Decision, Reason, Record, Shap, held
+from reportgen.core.problems import InputError, ModelError, Problem, Problems
+from reportgen.core.record import ComparedWith, Decision, Record, Shap, held
 from reportgen.core.results import Attribution
+from reportgen.core.setting import Cutoff
 from reportgen.data.applicants import Batch
 from reportgen.decisions.cutoff import narrowly_approved
 from reportgen.decisions.reasons import are_material, rank_reasons
-from reportgen.render.options import LetterOptions
+from reportgen.decisions.recorded import reconcile, stated_reason
+from reportgen.render.look import Look
 from reportgen.runner.methods import METHODS, Method, make_method
-from reportgen.runner.subject import Subject
+from reportgen.runner.subject import Subject, find_cutoff
+from reportgen.runner.voices import Voice, make_voices
+from reportgen.spec.schema import LetterOptions
 
 NO_REASON = (
     "The application is declined, but no factor counts noticeably against it, so a letter could give no reason. "
@@ -25,8 +29,8 @@ NO_REASON = (
 
 
 class Job:
-    def __init__(self, subject: Subject, other_backgrounds: Mapping[str, Floats]) -> None:
-        self.subject = subject
+    def __init__(self, subject: Subject, other_backgrounds: Mapping[str, Floats], look: Look) -> None:
+        self.subject, self.look = subject, look
         self.spec = spec = subject.spec
         self.setting = setting = subject.setting(spec.decision)
         self.cutoff, self.scale = setting.cutoff, setting.scale
@@ -36,17 +40,36 @@ class Job:
         backgrounds = {**other_backgrounds, **{str(name): rows for name, rows in groups.items()}}
         self.explainers = {name: subject.shapley(spec.methods.shap, rows) for name, rows in backgrounds.items()}
         self.sizes = {name: len(rows) for name, rows in backgrounds.items()}
-        self.writer = subject.reason_writer(self.scale, self.cutoff, groups)
         ignored = subject.model.source.ignored([feature.name for feature in subject.model.features])
         self.used = [at for at, feature in enumerate(subject.features) if feature.name not in ignored]
         self.most_reasons = (spec.reports.letter or LetterOptions()).max_reasons
         self.methods: dict[str, Method] = {}
         problems = Problems()
+        if spec.background.near_cutoff and "near_cutoff" not in groups:
+            problems.append(Problem("No background row reaches a cut-off.", key="background.near_cutoff"))
+        with problems.gathering():
+            self.referral = self._referral()
+        with problems.gathering():
+            self.voices = make_voices(subject, setting, groups, self.used, dict(look.templates))
         for name in METHODS:
             with problems.gathering():
                 if options := getattr(spec.methods, name):
                     self.methods[name] = make_method(name, setting, options)
         problems.raise_any()
+        # What a reviewer reads is in English, whatever the letters' language.
+        self.writer = self.voices[spec.language].writer
+        if not self.writer.language.is_english:
+            self.writer = subject.reason_writer(self.scale, self.cutoff, groups)
+
+    def _referral(self) -> Cutoff | None:
+        edge = self.spec.decision and self.spec.decision.referral()
+        referral = find_cutoff(self.spec, edge, self.subject.model.is_regression) if edge else None
+        if referral and self.cutoff and self.cutoff.approves(np.array(referral.output)):
+            raise InputError(Problem("It must lie on the declined side of the cut-off.", key="decision.refer_from"))
+        return referral
+
+    def voice(self, record: Record) -> Voice:
+        return self.voices[record.get("language", self.spec.language)]
 
     def records(self, batch: Batch) -> list[Record]:
         """One for each applicant, in order."""
@@ -87,6 +110,7 @@ class Job:
         # A comparison with the average cannot say why someone who does no worse than it was declined.
         can_compare = "near_cutoff" in self.explainers
         unexplained = declined & can_compare & (self.setting.direction * (self.scale.of(outputs) - average) >= 0)
+        unexplained |= self.spec.background.near_cutoff
         records = dict(self._compare("background", batch, who[~unexplained], outputs[~unexplained]))
         if can_compare:
             unexplained |= declined & np.array([at in records and not records[at]["reasons"] for at in who.tolist()])
@@ -95,10 +119,21 @@ class Job:
             if not can_compare and self.setting.direction * (self.scale.of(np.array(output)) - average) >= 0:
                 records[at]["reasons"] = []
         self._apply_rules(batch, who, declined.tolist(), records)
-        self._add_methods(batch, who, outputs, records)
+        for at in who[declined & self.referral.approves(outputs)].tolist() if self.referral else []:
+            if all(reason["factor"] for reason in records[at]["reasons"]):
+                records[at]["decision"] = "referred"
+        if self.spec.decision and self.spec.decision.recorded:
+            records = {at: reconcile(record, self.voice(record).codes) for at, record in records.items()}
+        is_ok = np.array([records[at]["status"] == "ok" for at in who.tolist()])
+        self._add_methods(batch, who[is_ok], outputs[is_ok], records)
         letter = self.spec.reports.letter
         for at in who[declined].tolist():
-            if not records[at]["reasons"] and letter and letter.is_for(records[at]):
+            if (
+                records[at]["decision"] == "declined"
+                and not records[at]["reasons"]
+                and letter
+                and letter.is_for(records[at])
+            ):
                 records[at] = held(batch.ids[at], NO_REASON, "declined", records[at]["output"])
         return records
 
@@ -107,8 +142,8 @@ class Job:
         rules, fired = self.spec.decision.rules if self.spec.decision else [], self.setting.fired(batch.rows[who])
         for position in np.flatnonzero(fired.any(axis=1)).tolist():
             record = records[int(who[position])]
-            own = [rule for rule, is_fired in zip(rules, fired[position], strict=True) if is_fired]
-            first = [Reason(code=rule.code, factor=None, effect=None, text=rule.text, short=rule.text) for rule in own]
+            own = dict.fromkeys(rule.code for rule, is_fired in zip(rules, fired[position], strict=True) if is_fired)
+            first = [stated_reason(code, self.voice(record).codes) for code in own]
             record["reasons"] = (
                 first + (record["reasons"] if declined[position] else [])[: max(self.most_reasons - len(own), 1)]
             )
@@ -149,19 +184,20 @@ class Job:
         inputs = zip(*(f.values(cells) for f, cells in zip(self.subject.features, rows.T, strict=True)), strict=True)
         columns = (who.tolist(), sides.tolist(), outputs.tolist(), rows.tolist(), inputs, _shap_records(result), ranked)
         for at, side, output, row, given, shap, factors in zip(*columns, strict=True):
+            particulars: Record = batch.particulars[at] if batch.particulars else {}
+            writer = self.voice(particulars).writer
             record: Record = {
                 "id": batch.ids[at],
                 "status": "ok",
                 "decision": decisions[side],
                 "output": output,
-                "reasons": [self.writer.reason(f, shap["values"][result.features[f]], row, group) for f in factors],
+                "reasons": [writer.reason(f, shap["values"][result.features[f]], row, group) for f in factors],
                 "comparison": comparison,
                 "explanations": {"shap": shap},
                 "inputs": dict(zip(names, given, strict=True)),
                 "files": [],
             }
-            if batch.recipients:
-                record["recipient"] = batch.recipients[at]
+            record.update(particulars)
             yield at, record
 
 

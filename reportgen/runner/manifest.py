@@ -44,12 +44,13 @@ def describe_inputs(prepared: Prepared, live: Live) -> dict[str, Any]:
         **{name: _file(path) for name, path in files.items() if path and name not in replaced},
         "settings": {"sha256": bytes_hash(settings.encode())},
         "templates": {"sha256": bytes_hash("".join(map(file_hash, templates)).encode())},
+        "look": {"sha256": bytes_hash(repr(prepared.job.look).encode())},
         # These also tell apart live models and DataFrames, which have no file.
         "scored_background": {
             "sha256": bytes_hash(subject.background.tobytes() + subject.background_outputs.tobytes())
         },
         "applicant_values": {
-            "sha256": bytes_hash(batch.rows.tobytes() + levels + to_json([batch.ids, batch.recipients]))
+            "sha256": bytes_hash(batch.rows.tobytes() + levels + to_json([batch.ids, batch.particulars]))
         },
     }
 

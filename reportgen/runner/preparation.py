@@ -13,23 +13,27 @@ from reportgen.core.problems import InputError, Problem, Problems
 from reportgen.core.table_options import TableOptions
 from reportgen.data.applicants import Batch, read_applicants
 from reportgen.data.encoding import encode
+from reportgen.data.particulars import Particulars
 from reportgen.data.reading import read_table
 from reportgen.data.selection import select
 from reportgen.data.table import Table
 from reportgen.models.loading import adopt
 from reportgen.models.scorer import favourable_columns, is_regression
 from reportgen.models.source import Source
+from reportgen.render.look import Look
 from reportgen.render.pdf import load_weasyprint
 from reportgen.runner.columns import (
     check_names,
     check_table,
     default_inputs,
     input_names,
+    particular_columns,
     personal_columns,
     read_features,
     side_columns,
 )
 from reportgen.runner.job import Job
+from reportgen.runner.look_files import read_look
 from reportgen.runner.model_files import open_model
 from reportgen.runner.subject import Subject, check_scoring, find_cutoff
 from reportgen.spec.loading import follows_from, salvage_spec
@@ -71,6 +75,7 @@ class _Loader:
         self.problems = Problems()
         self.source: Source | None = None
         self.names: list[str] = []
+        self.look = Look()
         self.features: list[Feature] | None = None
 
     def load(self) -> Prepared | None:
@@ -89,7 +94,7 @@ class _Loader:
         with problems.gathering():
             chosen = select(background, self.features, rows, spec.background, "background", spec.seed)
             subject = Subject.bind(spec, self.source, self.features, len(self.names), chosen)
-            job = Job(subject, self._other_backgrounds(background, rows))
+            job = Job(subject, self._other_backgrounds(background, rows), self.look)
             return None if batch is None else Prepared(job, batch)
         return None
 
@@ -151,9 +156,13 @@ class _Loader:
         spec, problems = self.spec, self.problems
         if self.names:
             problems.extend(check_names(spec, self.names))
-        if any(options and "pdf" in options.formats for _, options in spec.reports):
+        if any("pdf" in options.formats for options in spec.reports.documents.values()):
             with problems.gathering():
                 load_weasyprint()
+        with problems.gathering():
+            self.look = read_look(spec)
+        if spec.applicants.credit_score and not spec.lender.bureau:
+            problems.append(Problem("A credit score needs the bureau that gave it.", "Add it.", key="lender.bureau"))
         if self.source:
             problems.extend(check_scoring(spec, self.source))
             with problems.gathering():
@@ -177,13 +186,24 @@ class _Loader:
         if table is None:
             return None
         missing = check_table(self.spec, self.names, table, is_applicants=True)
-        for key, columns in self.spec.applicants.columns.items():
-            missing += table.check_columns(columns, f"holds the {key}", f"applicants.{key}")
+        spec, score = self.spec, self.spec.applicants.credit_score
+        # The bureau's score may well be one of the model's inputs too.
+        for key, columns in (
+            particular_columns(spec) | {"applicants.credit_score.value": [score.value] if score else []}
+        ).items():
+            missing += table.check_columns(columns, "this key names", key)
         self.problems.extend(missing)
         if missing or self.features is None or background is None:
             return None
-        batch = read_applicants(table, self.features, background, self.spec.applicants)
-        for name, options in self.spec.reports:
-            for absent in sorted(set((options and options.ids) or []) - set(batch.ids)):
+        particulars = Particulars(table, {})
+        if spec.applicants.language:
+            particulars.read_languages(
+                spec.applicants.language, list(dict.fromkeys([spec.language, *spec.translations]))
+            )
+        if spec.decision and spec.decision.recorded:
+            particulars.read_decisions(spec.decision.recorded, spec.decision.codes)
+        batch = read_applicants(particulars, self.features, background, spec.applicants)
+        for name, options in spec.reports.documents.items():
+            for absent in sorted(set(options.ids or []) - set(batch.ids)):
                 self.problems.append(Problem(f"No applicant has the id {absent!r}.", key=f"reports.{name}.ids"))
         return batch

@@ -14,6 +14,7 @@ from reportgen.core.problems import InputError, Problem
 from reportgen.core.record import Record
 from reportgen.render.html import render_html
 from reportgen.runner.chunks import Chunk, ChunkWorker, Tally, chunk_size
+from reportgen.runner.exports import REASON_CODES, merged_letters, reason_codes
 from reportgen.runner.file_names import file_stems
 from reportgen.runner.folder import FITTED_MODEL, INDEX, RECORDS, RunFolder
 from reportgen.runner.job import Job
@@ -99,7 +100,7 @@ def execute(
 
 def _cut(prepared: Prepared) -> list[Chunk]:
     batch, size = prepared.applicants, chunk_size(prepared.job)
-    stems = file_stems(batch.ids) if any(options for _, options in prepared.job.spec.reports) else []
+    stems = file_stems(batch.ids) if prepared.job.spec.reports.documents else []
     parts = (slice(start, start + size) for start in range(0, len(batch), size))
     return [Chunk(number, batch[part], stems[part]) for number, part in enumerate(parts)]
 
@@ -133,7 +134,8 @@ def _open(folder: RunFolder, prepared: Prepared, identity: dict[str, Any], overw
 
 def _complete(folder: RunFolder, manifest: dict[str, Any], prepared: Prepared, tally: Tally) -> dict[str, Any]:
     job = prepared.job
-    outcomes = ("approved", "declined") if job.cutoff else ("explained",)
+    outcomes: tuple[str, ...] = ("approved", "declined") if job.cutoff else ("explained",)
+    outcomes += ("referred",) if job.referral else ()
     counts = {"applicants": len(prepared.applicants)} | {what: tally.counts[what] for what in (*outcomes, "held")}
     counts |= {
         what: tally.counts[what] for what in ["letters", *(["case_files"] if job.spec.reports.case_file else [])]
@@ -147,8 +149,18 @@ def _complete(folder: RunFolder, manifest: dict[str, Any], prepared: Prepared, t
         "held": tally.held,
         "letters": tally.listed,
     }
-    folder.write(INDEX, render_html("index", page).encode())
+    folder.write(INDEX, render_html("index", page, job.look).encode())
     own_files = [RECORDS, INDEX]
+    records = Run(folder.path, manifest)
+    if job.spec.reports.reason_codes:
+        folder.write(
+            REASON_CODES, reason_codes(records, max(job.most_reasons, *(len(own["reasons"]) for own in records)))
+        )
+        own_files.append(REASON_CODES)
+    if job.spec.reports.letter and job.spec.reports.letter.merged and counts["letters"]:
+        for name, content in merged_letters(folder.path, records).items():
+            folder.write(name, content)
+            own_files.append(name)
     if FITTED_MODEL in manifest["outputs"]:
         from reportgen.models.fitting import to_skops
 

@@ -23,6 +23,8 @@ from reportgen.wording.language import Language
 from reportgen.wording.outcome import Outcome
 from reportgen.wording.reasons import ReasonWriter
 
+REVIEW_LANGUAGE = "en-US"
+
 
 @dataclass(frozen=True)
 class Subject:
@@ -77,10 +79,12 @@ class Subject:
             self.model, self.features, self.inputs, self.background, scale, direction, cutoff, rules, self.spec.seed
         )
 
-    def reason_writer(self, scale: Scale, cutoff: Cutoff | None, groups: Mapping[GroupName, Floats]) -> ReasonWriter:
+    def reason_writer(
+        self, scale: Scale, cutoff: Cutoff | None, groups: Mapping[GroupName, Floats], language: Language | None = None
+    ) -> ReasonWriter:
         model = self.spec.model
         outcome = Outcome(
-            Language(self.spec.language),
+            language or Language(REVIEW_LANGUAGE),
             scale,
             name=model.outcome,
             unit=model.unit,

@@ -6,15 +6,16 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, PrivateAttr
 
 from reportgen.core.feature_options import FeatureOptions, GroupOptions
-from reportgen.core.options import Options, Text
+from reportgen.core.options import Options, SpecPath, Text
 from reportgen.data.options import ApplicantsOptions, BackgroundOptions
 from reportgen.decisions.options import DecisionOptions
 from reportgen.explainers.options import AnchorOptions, CounterfactualOptions, IceOptions, LimeOptions
 from reportgen.explainers.shapley.options import ShapOptions
 from reportgen.models.options import ModelOptions
-from reportgen.render.options import DocumentOptions, LetterOptions
+from reportgen.render.options import DocumentOptions, PrintOptions
 from reportgen.spec.origin import Origin
-from reportgen.wording.options import LanguageCode, LenderOptions
+from reportgen.spec.translating import Translation
+from reportgen.wording.options import JurisdictionCode, LanguageCode, LenderOptions
 
 
 def _iso_date(value: Any) -> Any:
@@ -38,9 +39,21 @@ class Methods(Options):
     """The output as one feature varies."""
 
 
+class LetterOptions(PrintOptions):
+    max_reasons: int = Field(4, ge=1, le=8)
+    """The most reasons to give. They are never padded."""
+    jurisdiction: JurisdictionCode | None = None
+    """eu, uk or us. Without one, a letter offers a review and cites no law."""
+
+
 class CaseFileOptions(DocumentOptions):
     backgrounds: dict[Text, BackgroundOptions] = Field(default_factory=dict)
     """Other groups to compare with, by name. Without a path, a group is taken from the background's file."""
+
+
+class MainBackgroundOptions(BackgroundOptions):
+    near_cutoff: bool = False
+    """Compare everyone with the rows just above the cut-off, and not with all rows."""
 
 
 class Reports(Options):
@@ -48,6 +61,12 @@ class Reports(Options):
     """A letter to each applicant."""
     case_file: CaseFileOptions | None = None
     """Every explanation of one decision, for the person who reviews it."""
+    reason_codes: Options | None = None
+    """A CSV of each applicant's codes and texts, for another letter system."""
+
+    @property
+    def documents(self) -> dict[str, DocumentOptions]:
+        return {name: options for name, options in self if isinstance(options, DocumentOptions)}
 
 
 class Spec(Options):
@@ -61,12 +80,16 @@ class Spec(Options):
     """Printed on letters. Default: today, and a resumed run keeps its first date."""
     language: LanguageCode = "en-US"
     """The letters' language."""
+    translations: dict[LanguageCode, Translation] = Field(default_factory=dict)
+    """The spec's own words in each further language."""
+    templates: SpecPath | None = None
+    """A folder whose files override the shipped templates, styles, messages and legal passages."""
     lender: LenderOptions = Field(default_factory=LenderOptions)
     """Who sends the letters."""
     # These three can also come from Python, so their absence is reported when the run is prepared.
     model: ModelOptions = Field(default_factory=ModelOptions)
     """The model that decides."""
-    background: BackgroundOptions = Field(default_factory=BackgroundOptions)
+    background: MainBackgroundOptions = Field(default_factory=MainBackgroundOptions)
     """The past applicants with whom each applicant is compared."""
     applicants: ApplicantsOptions = Field(default_factory=ApplicantsOptions)
     """The people to explain decisions to. Columns that the model does not take are not scored."""

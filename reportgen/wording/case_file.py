@@ -29,8 +29,10 @@ class CaseFileWriter:
         words["cutoff"] = outcome.cutoff_text() if outcome.cutoff is not None else ""
         chart = self.letters.chart(record)
         chart["steps"][-1]["label"] = capitalised(outcome.name)
-        summary = [say(f"case_file.summary.{letter['decision']}", **words)]
-        if any(reason["factor"] is None for reason in record["reasons"]):
+        summary = [say(f"case_file.summary.{record['decision'] or 'undecided'}", **words)]
+        if "decided_by" in record:
+            summary.append(say("case_file.summary.by_person"))
+        elif any(reason["factor"] is None for reason in record["reasons"]):
             summary.append(say(f"case_file.summary.rule_{'alone' if outcome.approves(output) else 'too'}"))
         sections = [
             self.letters.methods.section(m, explanations[m], record["inputs"], output)

@@ -25,7 +25,9 @@ class Fact:
 def subject(language: Language, name: str, options: FactorOptions) -> dict[str, str]:
     """A factor's label, and the words that must agree with it."""
     label = re.sub(r"(?i)^your ", "", options.label or label_from_name(name))
-    plural = is_plural(label) if options.plural is None else options.plural
+    # In French and Spanish the noun comes first.
+    guess = is_plural(label) if language.is_english else label.partition(" ")[0].endswith("s")
+    plural = guess if options.plural is None else options.plural
     return {"label": label, **language.content["agreement"]["plural" if plural else "singular"]}
 
 

@@ -1,25 +1,38 @@
 """One language's messages."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal
 
-import yaml
 from babel import Locale
 from babel.lists import format_list
 
-from reportgen.wording.options import LANGUAGES
+from reportgen.core.assets import Overrides
+from reportgen.wording.catalogue import flatten, merged, overridden, shipped
+from reportgen.wording.options import language_file
+
+LETTER_PAPER_TERRITORIES = ("US", "CA", "MX")
 
 
 class Language:
-    def __init__(self, code: str) -> None:
+    def __init__(self, code: str, overrides: Overrides | None = None) -> None:
         self.code = code
         self.locale = Locale.parse(code, sep="-")
-        self.content = yaml.safe_load((LANGUAGES / f"{code}.yaml").read_text(encoding="utf-8"))
-        self._messages = dict(_flatten(self.content))
+        self.is_english = self.locale.language == "en"
+        self.paper = "letter" if self.locale.territory in LETTER_PAPER_TERRITORIES else "a4"
+        name = f"languages/{language_file(code)}.yaml"
+        content = shipped(name)
+        if base := content.pop("extends", None):
+            content = merged(shipped(f"languages/{base}.yaml"), content)
+        self.for_applicants = content = overridden(content, name, overrides or {}, ())
+        self.content = merged(content, shipped("review.yaml")) if self.is_english else content
+        self._messages = dict(flatten(self.content))
 
     def say(self, key: str, **values: Any) -> str:
         # Values are never read as templates, so braces in a label or a name stay braces.
         return self._messages[key].format_map(values)
+
+    def has(self, key: str) -> bool:
+        return key in self._messages
 
     def join(self, items: Sequence[str], style: Literal["standard", "or"] = "standard") -> str:
         return format_list(items, style, self.locale)
@@ -28,11 +41,3 @@ class Language:
         """The message in the plural form that goes with the number."""
         form = f"{key}.{self.locale.plural_form(number)}"
         return self.say(form if form in self._messages else f"{key}.other", **values)
-
-
-def _flatten(content: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in content.items():
-        if isinstance(value, dict):
-            yield from _flatten(value, f"{prefix}{key}.")
-        elif isinstance(value, str):
-            yield prefix + key, value

@@ -2,12 +2,13 @@
 
 import datetime
 import math
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from babel.dates import format_date
 
 from reportgen.core.record import Record
+from reportgen.wording.jurisdiction import Jurisdiction
 from reportgen.wording.labels import capitalised
 from reportgen.wording.methods import MethodWriter
 from reportgen.wording.numbers import Amounts
@@ -16,84 +17,95 @@ from reportgen.wording.reasons import ReasonWriter
 from reportgen.wording.waterfall import waterfall
 
 
+@dataclass(frozen=True)
+class Sender:
+    lender: LenderOptions
+    product: str | None
+    date: datetime.date
+    jurisdiction: Jurisdiction | None = None
+    is_draft: bool = False
+
+
 class LetterWriter:
-    def __init__(
-        self, reasons: ReasonWriter, lender: LenderOptions, product: str | None, date: datetime.date, used: list[int]
-    ) -> None:
+    def __init__(self, reasons: ReasonWriter, sender: Sender, used: list[int], always_near_cutoff: bool) -> None:
         """`used` are the features that the model does not drop."""
-        self.reasons = reasons
-        self.language = reasons.language
-        self.outcome = reasons.outcome
+        self.reasons, self.language, self.outcome = reasons, reasons.language, reasons.outcome
         self.methods = MethodWriter(reasons)
-        self.lender = lender
-        self.product = product
-        self.date = date
+        self.sender = sender
         self.used = used
+        self.always_near_cutoff = always_near_cutoff
 
     def compose(self, record: Record) -> dict[str, Any]:
-        say, outcome = self.language.say, self.outcome
-        decision = record["decision"] or "undecided"
-        recipient = record.get("recipient") or {"name": "", "address": []}
-        output = record["output"]
+        outcome, lender, date, output = self.outcome, self.sender.lender, self.sender.date, record["output"]
         assert output is not None
-        # The score played no part in such a decision, so the letter does not explain it.
-        is_by_rule_alone = decision == "declined" and outcome.approves(output)
-        size = record["comparison"]["size"]
+        # Only a case file is written for a referred application, and it gives the reasons against.
+        decision = "declined" if record["decision"] == "referred" else record["decision"] or "undecided"
+        recipient = record.get("recipient") or {"name": "", "address": []}
         words = {
             "outcome": outcome.name,
             "result": outcome.result(output),
             "cutoff": "" if outcome.cutoff is None else outcome.cutoff_text(),
             "name": recipient["name"],
             "reference": record["id"],
-            "contact": (self.lender.contact or "").rstrip("."),
-            "count": Amounts(self.language).bare(size, 0),
+            "contact": (lender.contact or "").rstrip("."),
         }
 
         def text(key: str) -> str:
-            return say(f"letter.{key}", **words)
+            return self.language.say(f"letter.{key}", **words)
 
-        method = [text(f"method.{outcome.style}")]
-        if outcome.cutoff is not None:
+        # The score did not make such a decision, so the letter does not explain the score.
+        is_by_person = "decided_by" in record
+        is_by_model = not is_by_person and not (decision == "declined" and outcome.approves(output))
+        method = [f"method.{outcome.style}"] if is_by_model else ["by_person" if is_by_person else "rule_alone"]
+        if is_by_model and outcome.cutoff is not None:
             prefix = "prediction_" if outcome.style == "prediction" else ""
-            method.append(text(f"cutoff.{prefix}{'higher' if outcome.direction > 0 else 'lower'}"))
+            method.append(f"cutoff.{prefix}{'higher' if outcome.direction > 0 else 'lower'}")
+        review = f"{text('review.rights')} {text('review.contact' if words['contact'] else 'review.contact_unnamed')}"
+        passages = {"review": {"heading": text("review.heading"), "text": review}}
+        if law := self.sender.jurisdiction:
+            circumstances = {decision, "person" if is_by_person else "automated"}
+            due = law.passages_for(circumstances, record["id"], record.get("credit_score"))
+            passages = due if "review" in due else passages | due
+        signatory = [lender.signatory.name, lender.signatory.title] if lender.signatory else []
         return {
             "language": self.language.code,
-            "lender": {"name": self.lender.name, "address": self.lender.address},
-            "product": self.product,
+            "lender": {"name": lender.name, "address": lender.address},
+            "product": self.sender.product,
+            "draft": text("draft") if self.sender.is_draft else "",
             "recipient": recipient,
             "reference": {"label": text("reference"), "value": record["id"]},
-            "date": {"value": format_date(self.date, "long", self.language.locale), "iso": self.date.isoformat()},
+            "date": {"value": format_date(date, "long", self.language.locale), "iso": date.isoformat()},
             "decision": decision,
             "is_lower_better": outcome.direction < 0,
-            "headline": text(f"headline.{decision}"),
+            "headline": capitalised(text(f"headline.{decision}")),
             "greeting": text("greeting" if recipient["name"] else "greeting_unnamed"),
             "opening": text(f"opening.{decision}"),
-            "method": text("rule_alone") if is_by_rule_alone else " ".join(method),
+            "method": " ".join(map(text, method)),
             "reasons": {
                 "heading": text(f"reasons_heading.{decision}"),
                 "sentences": [reason["text"] for reason in record["reasons"]],
-                "none": "" if record["reasons"] else text(f"no_reasons.{decision}"),
-                "typical": self.language.count(f"letter.typical.{record['comparison']['group']}", size, **words),
+                "none": ""
+                if record["reasons"] or not is_by_model or decision == "declined"
+                else text(f"no_reasons.{decision}"),
+                "typical": self._typical(record),
             },
-            "chart": None if is_by_rule_alone else self.chart(record),
-            "remedies": self._remedies(record),
+            "chart": self.chart(record) if is_by_model else None,
+            "remedies": None if is_by_person else self._remedies(record),
             "data": {
                 **{key: text(f"data.{key}") for key in ("heading", "detail", "yours", "typical", "note")},
                 "rows": self._data(record),
             },
-            "review": {
-                "heading": text("review.heading"),
-                "text": text("review.rights")
-                + " "
-                + text("review.contact" if words["contact"] else "review.contact_unnamed"),
-            },
-            "limits": {
-                "heading": text("limits.heading"),
-                "text": text("limits.general") + self.sampling_error(record),
-            },
+            "passages": list(passages.values()),
+            "limits": {"heading": text("limits.heading"), "text": text("limits.general") + self.sampling_error(record)},
             "closing": text("closing"),
-            "signature": self.lender.name or text("signature_unnamed"),
+            "signature": list(filter(None, [*signatory, lender.name])) or [text("signature_unnamed")],
         }
+
+    def _typical(self, record: Record) -> str:
+        group, size = record["comparison"]["group"], record["comparison"]["size"]
+        who = self.language.count(f"letter.typical.{group}", size, count=Amounts(self.language).bare(size, 0))
+        needs_why = group == "near_cutoff" and not self.always_near_cutoff
+        return f"{who} {self.language.say('letter.typical.why_near_cutoff')}" if needs_why else who
 
     def chart(self, record: Record) -> dict[str, Any]:
         say, outcome = self.language.say, self.outcome
@@ -111,7 +123,7 @@ class LetterWriter:
         sentences, note = self.methods.remedies(recourse, record["inputs"])
         aim = self.methods.aim(recourse)
         heading = self.language.say(f"counterfactual.letter_heading.{aim}", outcome=self.outcome.name)
-        return {"heading": heading, "sentences": sentences, "note": note}
+        return {"heading": heading, "sentences": list(map(capitalised, sentences)), "note": note}
 
     def _data(self, record: Record) -> list[dict[str, str]]:
         typical = self.reasons.comparisons[record["comparison"]["group"]].typical

@@ -64,7 +64,7 @@ class MethodWriter:
     def _change(self, words: FeatureWords, old: Any, new: Any) -> str:
         kind = "amount" if words.feature.is_amount else words.feature.kind
         return self.language.say(
-            f"counterfactual.change.{kind}", label=words.label, old=words.value(old), new=words.value(new)
+            f"counterfactual.change.{kind}", **words.subject, old=words.value(old), new=words.value(new)
         )
 
     def _counterfactual(self, recourse: Recourse, inputs: Inputs, output: float) -> Section:

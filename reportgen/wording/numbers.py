@@ -4,8 +4,16 @@ import math
 from decimal import Decimal
 
 from babel.numbers import format_currency, format_decimal, format_percent, is_currency
+from babel.units import format_unit
 
 from reportgen.wording.language import Language
+
+# Babel knows these in every language, with their plurals.
+DURATIONS = {f"{unit}s": f"duration-{unit}" for unit in ("year", "month", "week", "day", "hour")}
+
+
+def is_universal_unit(unit: str) -> bool:
+    return unit in DURATIONS or unit == "percent" or is_currency(unit)
 
 
 def decimals_for(spread: float) -> int:
@@ -44,7 +52,7 @@ class Amounts:
         if self.unit == "percent":
             number = _exact(size, decimals)
             return self.language.count("numbers.percentage_points", number, amount=self.bare(size, decimals))
-        if size < 10_000 or (self.unit and not self.is_money):
+        if size < 10_000 or (self.unit and not self.is_money) or not self.language.has("numbers.thousands"):
             return self.amount(size, decimals)
         word, size = ("millions", round(size / 1e6, 1)) if size >= 999_500 else ("thousands", round(size / 1e3))
         return self.language.say(f"numbers.{word}", amount=self.amount(size, decimals_in(size, 1)))
@@ -60,11 +68,10 @@ class Amounts:
         if self.unit == "percent":
             pattern = locale.percent_formats[None].pattern.replace("#,##0", pattern)
             return self._minus(format_percent(number / 100, pattern, locale))
+        if self.unit in DURATIONS:
+            return self._minus(format_unit(number, DURATIONS[self.unit], format=pattern, locale=locale))
         text = self._minus(format_decimal(number, pattern, locale))
-        if not self.unit:
-            return text
-        is_one = locale.plural_form(number) == "one" and self.unit.isalpha() and len(self.unit) > 3
-        return self.language.say("numbers.with_unit", amount=text, unit=_singular(self.unit) if is_one else self.unit)
+        return self.language.say("numbers.with_unit", amount=text, unit=self.unit) if self.unit else text
 
     def _pattern(self, decimals: int) -> str:
         return self.whole_part + ("." + "0" * decimals if decimals else "")
@@ -77,10 +84,6 @@ class Amounts:
 def _exact(number: float, decimals: int) -> Decimal:
     """Rounded here and not by Babel, so that every figure is rounded the same way. Zero has no sign."""
     return Decimal(f"{round(number, decimals) + 0.0:.{decimals}f}")
-
-
-def _singular(unit: str) -> str:
-    return unit[:-3] + "y" if unit.endswith("ies") else unit.removesuffix("s")
 
 
 class Shares:

@@ -31,18 +31,13 @@ class Outcome:
         self.decision = cutoff
         self.direction = direction
         self._given_name = name
-        words = set(re.findall(r"\w+", (name or "").lower()))
-        vocabulary = language.content["outcome"]
-        if (
-            scale.name != "prediction"
-            and words & {*vocabulary["adverse_words"]}
-            and not words & {*vocabulary["negations"]}
-        ):
+        patterns = language.content["outcome"]
+        if scale.name != "prediction" and re.search(patterns["is_adverse"], (name or "").lower()):
             cause = (
                 f"Letters print the favourable side, which rises towards approval, so {name!r} would say the opposite."
             )
             raise InputError(Problem(cause, "Name that side, as in `chance of repaying`.", key="model.outcome"))
-        is_chance = bool(words & {*vocabulary["chance_words"]})
+        is_chance = bool(re.search(patterns["is_chance"], (name or "").lower()))
         # A value on the scale is printed as offset + slope * value.
         self.offset, self.slope, self.decimals = 0.0, 1.0, 0
         if scale.name == "prediction":

@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from reportgen.core.comparison import Comparison, GroupName
 from reportgen.core.factors import Factor
+from reportgen.core.feature_options import ReasonOptions
 from reportgen.core.features import Feature
 from reportgen.core.record import Reason
 from reportgen.wording.features import Fact, FeatureWords, subject
+from reportgen.wording.labels import capitalised
 from reportgen.wording.outcome import Outcome
 
 MOST_MEMBERS_NAMED = 4
@@ -40,7 +42,22 @@ class ReasonWriter:
         ticks = self.outcome.effect_ticks(effect)
         change, short = self._changes.get(ticks) or self._word_change(ticks)
         text, short = sentence.replace(_PLACE, change), short.replace(_PLACE, fact)
-        return {"code": own.code, "factor": own.name, "effect": effect, "text": text, "short": short}
+        reason: Reason = {"code": own.code, "factor": own.name, "effect": effect, "text": text, "short": short}
+        if (
+            own.options.reasons
+            and effect * self.outcome.direction < 0
+            and (given := self._lenders_own(factor, row, group))
+        ):
+            reason["code"], reason["text"] = given.code or own.code, given.text or text
+        return reason
+
+    def _lenders_own(self, factor: int, row: Sequence[float], group: GroupName) -> ReasonOptions | None:
+        """The most specific that fits: for the value itself, then for its side of typical or its absence, then any."""
+        own = self.factors[factor]
+        feature, cell = self.features[own.columns[0]].feature, row[own.columns[0]]
+        given = {feature.spelling(case): options for case, options in own.options.reasons.items()}
+        cases = [feature.spelling(feature.value(cell)), self._fact(factor, cell, group).kind.rpartition("_")[2], "any"]
+        return next((given[case] for case in cases if case in given), None)
 
     def fact(self, factor: int, row: Sequence[float], group: GroupName) -> str:
         """The comparison alone: income $36k above typical."""
@@ -64,7 +81,7 @@ class ReasonWriter:
         say, fact = self.language.say, self._fact(*key)
         words = self.subjects[factor] | {name: text.replace(_PLACE, "") for name, text in fact.words.items()}
         message = f"reason.{fact.kind}{'_unshared' if fact.is_unshared else ''}"
-        sentence = say(message, change=_PLACE, applicants=say(f"applicants.{group}"), **words)
+        sentence = capitalised(say(message, change=_PLACE, applicants=say(f"applicants.{group}"), **words))
         # "Bill 1 47k below typical" would run two numbers together.
         if "gap" in words and words["label"][-1:].isdigit():
             words["label"] += ":"

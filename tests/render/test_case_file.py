@@ -70,7 +70,8 @@ def test_a_case_file_can_be_asked_for_one_applicant(case):
 
 
 @pytest.mark.skipif(CHROMIUM is None, reason="needs Chromium")
-def test_pages_fit_a_desktop_and_a_phone_and_fetch_nothing(case):
+def test_pages_fit_a_desktop_and_a_phone_fetch_nothing_and_pass_axe(case):
+    from axe_playwright_python.sync_playwright import Axe
     from playwright.sync_api import sync_playwright
 
     case.set(reports={name: options | {"formats": "html"} for name, options in case.settings["reports"].items()})
@@ -88,6 +89,10 @@ def test_pages_fit_a_desktop_and_a_phone_and_fetch_nothing(case):
                 )
                 assert min(sizes) > 0
         assert len(set(fetched)) == 3
+
+        for name in ("letters/9.html", "case_files/9.html", "index.html"):
+            page.goto((case.out / name).as_uri())
+            assert [(fault["id"], fault["nodes"][0]["html"]) for fault in Axe().run(page).response["violations"]] == []
 
         page.goto((case.out / "index.html").as_uri())
         page.fill("#search", "008")

@@ -4,7 +4,8 @@ import pypdf
 import pytest
 
 import reportgen
-from reportgen.render.pdf import PdfPrinter, UnprintableError
+from reportgen.render.look import Look
+from reportgen.render.pdf import PdfPrinter
 
 
 def pages(path):
@@ -49,8 +50,8 @@ def test_a_character_with_no_glyph_holds_the_letter(pdf_project):
 
 def test_nothing_but_the_assets_can_be_fetched(tmp_path):
     (tmp_path / "own.svg").write_text('<svg xmlns="http://www.w3.org/2000/svg"/>')
-    with pytest.raises(UnprintableError, match="not one of the run's assets"):
-        PdfPrinter(("letter",), "a4").print(f'<img src="{(tmp_path / "own.svg").as_uri()}">')
+    with pytest.raises(reportgen.InputError, match="not one of the run's assets"):
+        PdfPrinter("", Look()).print(f'<img src="{(tmp_path / "own.svg").as_uri()}">')
 
 
 def test_applicants_text_stays_text(pdf_project):

@@ -19,7 +19,8 @@ from reportgen.explainers.forms.leaf_bits import ALL, LeafBits
 MOST_CELLS = 2**23
 WORK_FOR_PROOF = 4e9
 WORK_FOR_FURTHER_OPTIONS = 2e6
-GROWTH = 1.6
+MANY_SETS = 150
+GROWTH = 1.4
 
 
 class Grids(NamedTuple):
@@ -33,6 +34,8 @@ class Grids(NamedTuple):
     first_edges: Integers  # by leaf
     edges: Integers  # the kept value
     leaf_values: Floats
+    # The least that a word can add: nothing, if its tree has other words.
+    word_floors: Floats
 
 
 def solve_trees(space: Space, parts: Separable, bits: LeafBits, level: Level, found: Shortlist) -> None:
@@ -41,13 +44,19 @@ def solve_trees(space: Space, parts: Separable, bits: LeafBits, level: Level, fo
     dearest = np.maximum.reduceat(np.where(np.isfinite(grids.costs), grids.costs, 0), starts[:-1])
     subsets = parts.subsets[~parts.subsets[:, np.isinf(cheapest)].any(axis=1)]
     floors, tops = subsets @ np.nan_to_num(cheapest, posinf=0), subsets @ dearest
-    room = np.empty((3, MOST_CELLS)), np.empty((2, MOST_CELLS), dtype=np.int64), np.empty(bits.words, dtype=np.uint64)
+    room = (
+        np.empty((3, MOST_CELLS)),
+        np.empty((2, MOST_CELLS), dtype=np.int64),
+        np.empty((3, bits.words), dtype=np.uint64),
+    )
     price, work = max(0.25, GROWTH * floors.min(initial=0)), 0.0
     sizes = subsets.sum(axis=1)
     while work < (WORK_FOR_FURTHER_OPTIONS if found.best else WORK_FOR_PROOF):
         cleared = price
         for size in np.unique(sizes).tolist():
-            ceilings = np.minimum(found.ceilings(subsets), price)
+            # Where sets are many, only the first option is worth a proof.
+            cleared = min(cleared, found.cheapest) if (sizes == size).sum() > MANY_SETS else cleared
+            ceilings = np.minimum(found.ceilings(subsets), cleared)
             # A set that was solved, or searched to its end, at a lower price needs no second look.
             due = np.flatnonzero((sizes == size) & (floors < ceilings) & (tops >= found.searched_below))
             if not due.size:
@@ -64,6 +73,7 @@ def solve_trees(space: Space, parts: Separable, bits: LeafBits, level: Level, fo
             for at in np.flatnonzero(chosen[:, 0] >= 0).tolist():
                 found.add(float(prices[at]), parts.point(space, grids.kept[0, chosen[at]]))
         if cleared < price:
+            found.searched_below = cleared
             return
         found.searched_below = price if price <= tops.max(initial=0) else np.inf
         if found.searched_below == np.inf or len(found.options()) == found.wanted:
@@ -96,7 +106,14 @@ def _grids(space: Space, parts: Separable, bits: LeafBits, sign: int) -> tuple[G
     first_edges = np.r_[0, np.cumsum(np.bincount(leaves, minlength=64 * bits.words))]
     edges = value[which][np.argsort(leaves, kind="stable")] + 1
     grids = Grids(
-        masks, homes, np.vstack([kept, parts.further[:, kept]]), costs, first_edges, edges, sign * bits.values
+        masks,
+        homes,
+        np.vstack([kept, parts.further[:, kept]]),
+        costs,
+        first_edges,
+        edges,
+        sign * bits.values,
+        np.where(bits.is_whole_tree, -np.inf, 0),
     )
     return grids, np.searchsorted(axis_of[kept], np.arange(count + 1))
 
@@ -109,6 +126,29 @@ def _windows(costs: Floats, starts: Integers, axes: Integers, spare: Floats) -> 
         lows[where] = starts[axis] + np.searchsorted(-np.minimum.accumulate(own), -spare[where])
         highs[where] = starts[axis + 1] - np.searchsorted(-np.minimum.accumulate(own[::-1]), -spare[where])
     return lows, np.maximum(highs, lows)
+
+
+@kernel
+def _narrow(grids: Grids, base: Words, lows: Integers, highs: Integers, reachable: Words, allowed: Words) -> float:
+    """Finds the leaves that some point of a grid may reach, and returns the most that they could add up to."""
+    for word in range(len(base)):
+        reachable[word] = base[word]
+    for axis in range(len(lows)):
+        allowed[:] = 0
+        for value in range(lows[axis], highs[axis]):
+            mask = grids.masks[grids.kept[0, value]]
+            for word in range(len(base)):
+                allowed[word] |= mask[word]
+        for word in range(len(base)):
+            reachable[word] &= allowed[word]
+    total = 0.0
+    for word, leaves in enumerate(reachable):
+        best = grids.word_floors[word]
+        while leaves:
+            best = max(best, grids.leaf_values[word, trailing_zeros(leaves)])
+            leaves &= leaves - np.uint64(1)
+        total += best
+    return total
 
 
 @kernel
@@ -168,11 +208,12 @@ def _solve(
     least: float,
     numbers: Floats,
     places: Integers,
-    base: Words,
+    room: Words,
     prices: Floats,
     chosen: Integers,
 ) -> None:
     """For each set of axes, lowers its price to that of its cheapest point that holds, if there is one below it."""
+    base = room[0]
     for subset in range(len(axes)):
         base[:] = ALL
         for axis in range(len(grids.homes)):
@@ -182,8 +223,10 @@ def _solve(
             home = grids.masks[-1 if is_free else grids.homes[axis]]
             for word in range(len(base)):
                 base[word] &= home[word]
+        if _narrow(grids, base, lows[subset], highs[subset], room[1], room[2]) < least:
+            continue
         point = places[0]
-        for cell in range(_paint(grids, base, lows[subset], highs[subset], numbers, places)):
+        for cell in range(_paint(grids, room[1], lows[subset], highs[subset], numbers, places)):
             if numbers[0, cell] < least:
                 continue
             rest, price = cell, 0.0

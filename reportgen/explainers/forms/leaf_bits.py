@@ -43,6 +43,7 @@ class LeafBits:
         self.first_splits = np.searchsorted(players[trees.column[nodes]], np.arange(count + 1))
 
         self.words = len(self.real_leaves)
+        self.is_whole_tree = np.repeat(np.diff(first_words) == 1, np.diff(first_words))
 
     def masks(self, encoded: Floats, rows: Integers, players: Integers) -> Words:
         """One for each pair of a row and a player."""

@@ -1,0 +1,29 @@
+"""How the spec names the decision that was really made."""
+
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from reportgen.core.options import OneOrMore, Options, Text
+
+
+class RecordedOptions(Options):
+    column: Text
+    """The applicants' column that holds it."""
+    approved: OneOrMore
+    """The values that mean approved."""
+    declined: OneOrMore
+    """The values that mean declined."""
+    referred: OneOrMore = Field(default_factory=list)
+    """The values that mean that a person has yet to decide."""
+    reasons: Text | None = None
+    """The column of a reviewer's reason codes, separated by semicolons."""
+    codes: dict[Text, Text] = Field(default_factory=dict)
+    """The letter's text for each such code."""
+
+    @model_validator(mode="after")
+    def _has_one_meaning_for_each_value(self) -> Self:
+        values = [value.casefold() for value in [*self.approved, *self.declined, *self.referred]]
+        if len(set(values)) < len(values):
+            raise ValueError("A value is listed twice.")
+        return self

@@ -1,0 +1,101 @@
+"""What an applicant's row says besides the features: who they are, and what was decided or reported of them."""
+
+import datetime
+import re
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from reportgen.core.features import fold
+from reportgen.core.problems import Problem, suggest
+from reportgen.core.record import Decision, Record
+from reportgen.core.recorded_options import RecordedOptions
+from reportgen.data.options import ApplicantsOptions, CreditScoreOptions
+from reportgen.data.table import Table
+
+LONGEST_LINE = 200
+# Control characters, and those that reverse the direction of the text around them.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]")
+# What an export writes for a gap. "Na" and "Null" are names.
+_EXPORTED_GAPS = {"NA", "N/A", "n/a", "#N/A", "NULL", "null", "nan", "NaN", "<NA>", "None", "?"}
+
+
+@dataclass
+class Particulars:
+    """Each `read_` adds a field to every row's part of its record, and holds the rows that it cannot read."""
+
+    table: Table
+    problems: dict[int, Problem]
+    fields: list[Record] = field(default_factory=list)
+
+    def hold(self, position: int, column: str, cause: str, remedy: str = "") -> None:
+        self.problems.setdefault(position, self.table.problem(position, column, cause, remedy))
+
+    def lines(self, column: str) -> list[str]:
+        texts = [" ".join(_UNPRINTABLE.sub(" ", text).split()) for text in self.table.texts(column)]
+        for position in (at for at, text in enumerate(texts) if len(text) > LONGEST_LINE):
+            self.hold(position, column, f"The cell is longer than {LONGEST_LINE} characters.")
+        return ["" if text in _EXPORTED_GAPS else text[:LONGEST_LINE] for text in texts]
+
+    def _filled(self, columns: list[str]) -> list[list[str]]:
+        """For each row, its cells in these columns that are not empty."""
+        self.fields = self.fields or [{} for _ in range(len(self.table))]
+        return [
+            list(filter(None, cells)) for cells in zip([""] * len(self.table), *map(self.lines, columns), strict=True)
+        ]
+
+    def read_recipients(self, options: ApplicantsOptions) -> None:
+        for at, (name, address) in enumerate(
+            zip(self._filled(options.name), self._filled(options.address), strict=True)
+        ):
+            self.fields[at]["recipient"] = {"name": " ".join(name), "address": address}
+            if options.name and not name:
+                self.hold(at, options.name[0], "The name is empty, so the letter has no addressee.")
+            if options.address and not address:
+                self.hold(at, options.address[0], "The address is empty.")
+
+    def read_languages(self, column: str, languages: list[str]) -> None:
+        """An empty cell means the spec's own language, which is the first."""
+        for at, cells in enumerate(self._filled([column])):
+            wanted = fold(cells[0] if cells else languages[0]).replace("_", "-")
+            matches = [own for own in languages if fold(own) == wanted] or [
+                own for own in languages if own[:2] == wanted
+            ]
+            if len(matches) != 1:
+                self.hold(at, column, f"The spec has no translation for {cells[0]!r}.", suggest(cells[0], languages))
+            self.fields[at]["language"] = (matches or languages)[0]
+
+    def read_decisions(self, options: RecordedOptions, known_codes: Collection[str]) -> None:
+        meanings: dict[str, Decision | None] = {"": None, **dict.fromkeys(map(fold, options.referred))}
+        meanings.update((fold(word), "approved") for word in options.approved)
+        meanings.update((fold(word), "declined") for word in options.declined)
+        reasons = self._filled([options.reasons] if options.reasons else [])
+        for at, cells in enumerate(self._filled([options.column])):
+            if (word := fold("".join(cells))) not in meanings:
+                self.hold(at, options.column, f"{cells[0]!r} is no known decision.", "List it under decision.recorded.")
+            codes = list(dict.fromkeys(filter(None, re.split(r"[\s,;|]+", "".join(reasons[at])))))
+            if unknown := [code for code in codes if code not in known_codes]:
+                cause = f"The reason code {unknown[0]!r} has no text."
+                self.hold(at, options.reasons or "", cause, "Add it under decision.recorded.codes.")
+            self.fields[at]["recorded"] = {"decision": meanings.get(word), "codes": codes}
+
+    def read_credit_scores(self, options: CreditScoreOptions) -> None:
+        """Passed through as the bureau gave them. A row with no score has no such block in its letter."""
+        rows = zip(self._filled([options.value]), self.lines(options.date), self._filled(options.factors), strict=True)
+        for at, (value, date, factors) in enumerate(rows):
+            if not value:
+                continue
+            if not value[0].isdecimal() or not options.range[0] <= int(value[0]) <= options.range[1]:
+                self.hold(at, options.value, "The credit score is not a whole number within its range.")
+            if not factors:
+                self.hold(at, options.factors[0], "The credit score has no key factors, which the notice must give.")
+            try:
+                day = datetime.datetime.fromisoformat(date).date().isoformat()
+            except ValueError:
+                self.hold(at, options.date, f"{date!r} is not a date.", "Write it as 2027-01-15.")
+            else:
+                self.fields[at]["credit_score"] = {
+                    "value": value[0],
+                    "date": day,
+                    "range": options.range,
+                    "factors": factors,
+                }

@@ -1,0 +1,79 @@
+"""A spec with its words in another language. Nothing falls back to the first language."""
+
+from typing import Any
+
+from pydantic import Field
+
+from reportgen.core.feature_options import FactorOptions, ReasonOptions
+from reportgen.core.options import Options, Text
+from reportgen.core.problems import Problem, suggest
+from reportgen.wording.numbers import is_universal_unit
+
+
+class FactorTranslation(Options):
+    label: Text | None = None
+    plural: bool | None = None
+    unit: Text | None = None
+    levels: dict[Text, Text] = Field(default_factory=dict)
+    statements: dict[Text, Text] = Field(default_factory=dict)
+    special: dict[float, Text] = Field(default_factory=dict)
+    reasons: dict[Text, Text] = Field(default_factory=dict)
+    """The text of each of the lender's own reasons."""
+
+
+class Translation(Options):
+    name: Text | None = None
+    outcome: Text | None = None
+    unit: Text | None = None
+    """For model.unit."""
+    contact: Text | None = None
+    title: Text | None = None
+    """The signatory's."""
+    features: dict[Text, FactorTranslation] = Field(default_factory=dict)
+    groups: dict[Text, FactorTranslation] = Field(default_factory=dict)
+    codes: dict[Text, Text] = Field(default_factory=dict)
+    """The text of each rule and of each reviewer's reason, by its code."""
+
+
+class Translator:
+    def __init__(self, language: str, words: Translation) -> None:
+        self.key = f"translations.{language}"
+        self.words = words
+        self.problems: list[Problem] = []
+
+    def text(self, original: str | None, translated: str | None, key: str) -> str | None:
+        if original and not translated:
+            self.problems.append(Problem(f"{original!r} has no translation.", "Add it.", key=f"{self.key}.{key}"))
+        return translated
+
+    def unit(self, original: str | None, translated: str | None, key: str) -> str | None:
+        return original if original is None or is_universal_unit(original) else self.text(original, translated, key)
+
+    def texts(self, originals: dict[Any, Any], translated: dict[Any, str], key: str) -> dict[Any, str]:
+        for name, original in originals.items():
+            self.text(original, translated.get(name), f"{key}.{name}")
+        return dict.fromkeys(originals, "") | translated
+
+    def factors(self, section: str, originals: dict[str, Any], names: list[str]) -> dict[str, Any]:
+        """`names` are all that the section may have."""
+        given: dict[str, FactorTranslation] = getattr(self.words, section)
+        for name in sorted(given.keys() - set(names)):
+            self.problems.append(
+                Problem("There is no such name.", suggest(name, names), key=f"{self.key}.{section}.{name}")
+            )
+        return {
+            name: self._factor(own, given.get(name, FactorTranslation()), f"{section}.{name}")
+            for name, own in originals.items()
+        }
+
+    def _factor(self, options: FactorOptions, words: FactorTranslation, key: str) -> FactorOptions:
+        texts = self.texts({name: own.text for name, own in options.reasons.items()}, words.reasons, f"{key}.reasons")
+        reasons = {
+            name: ReasonOptions(code=own.code, text=texts[name] or None) for name, own in options.reasons.items()
+        }
+        update: dict[str, Any] = {"label": words.label, "plural": words.plural, "reasons": reasons}
+        if hasattr(options, "unit"):
+            update["unit"] = self.unit(options.unit, words.unit, f"{key}.unit")
+            for part in ("levels", "statements", "special"):
+                update[part] = self.texts(getattr(options, part), getattr(words, part), f"{key}.{part}")
+        return options.model_copy(update=update)

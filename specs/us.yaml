@@ -1,0 +1,49 @@
+# yaml-language-server: $schema=spec.schema.json
+# Adverse action notices, with the lender's own reason codes. The lender and the applicants are synthetic.
+name: Personal loans
+lender:
+  name: Example Bank
+  address: [1 Market Square, "Sampletown, MA 01234"]
+  contact: our credit review team at review@bank.example
+  regulator: {name: Example Federal Agency, address: [3 Sample Avenue, "Washington, DC 20000"]}
+  bureau: {name: Example Credit Bureau, address: [2 Sample Road, Sampletown], phone: 555-0199}
+
+model:
+  fit: {estimator: random_forest, data: ../examples/demo/past_loans.csv, target: status}
+  favourable: repaid
+
+decision: {approve_at: 0.7}
+
+background: {path: ../examples/demo/past_loans.csv, sample: 100}
+
+applicants:
+  path: ../examples/demo/applicants_with_languages.csv
+  id: application_id
+  name: full_name
+  address: [street, city]
+  credit_score: {value: bureau_score, date: score_date, factors: [factor_1, factor_2], range: [300, 850]}
+
+features:
+  age: {label: age, unit: years}
+  income:
+    label: annual income
+    unit: USD
+    change: {direction: up, step: 500}
+    reasons:
+      below: {code: R01, text: Your income is too low for this loan.}
+  children: {label: number of children, kind: number}
+  days_employed: {label: time in employment, unit: days, change: {direction: up, step: 30}}
+  owns_property:
+    label: property owner
+    statements: {true: You own property, false: You do not own property}
+  has_work_phone:
+    label: work phone
+    statements: {true: You gave us a work phone number, false: You gave us no work phone number}
+  owns_car:
+    label: car owner
+    statements: {true: You own a car, false: You do not own a car}
+
+methods: {shap: {}, counterfactual: {}}
+reports:
+  letter: {jurisdiction: us, for: declined}
+  reason_codes: {}

@@ -1,0 +1,36 @@
+# European Union.
+# Model-written in plain words. Have your counsel review it: a file of this name in your own templates replaces any part.
+as_of: 2027-01
+requires: [name, address, contact]
+
+passages:
+  automated:
+    cites: "GDPR Art. 13(2)(f), 14(2)(g) and 15(1)(h); Regulation (EU) 2024/1689 Art. 86; CJEU C-203/22"
+    when: [automated]
+    en:
+      heading: How this decision was made
+      text: "A computer system made this decision, with no person involved. It applied our fixed conditions and a statistical model to the information listed in this letter. Its result settled whether, or on what terms, we accept your application. The reasons above are the main elements of the decision."
+    de:
+      heading: So kam die Entscheidung zustande
+      text: "Ein Computersystem hat diese Entscheidung ohne Beteiligung eines Menschen getroffen. Es hat unsere festen Bedingungen und ein statistisches Modell auf die hier aufgeführten Angaben angewandt. Sein Ergebnis bestimmte, ob oder zu welchen Bedingungen wir Ihren Antrag annehmen. Die oben genannten Gründe sind die wesentlichen Elemente der Entscheidung."
+    fr:
+      heading: Comment cette décision a été prise
+      text: "Un système informatique a pris cette décision, sans intervention humaine. Il a appliqué nos conditions fixes et un modèle statistique aux données figurant dans cette lettre. Son résultat a déterminé si, ou à quelles conditions, nous acceptons votre demande. Les motifs ci-dessus sont les principaux éléments de la décision."
+    es:
+      heading: Cómo se tomó esta decisión
+      text: "Un sistema informático tomó esta decisión, sin intervención humana. Aplicó nuestras condiciones fijas y un modelo estadístico a los datos que figuran en esta carta. Su resultado determinó si aceptamos su solicitud, o en qué condiciones. Los motivos anteriores son los principales elementos de la decisión."
+  review:
+    cites: "GDPR Art. 16, 22(3) and 77; Directive (EU) 2023/2225 Art. 18, applied from 2026-11-20"
+    when: []
+    en:
+      heading: Your rights
+      text: "You have the right to have a person review this decision, to express your point of view, to contest the decision, and to have wrong information corrected. Contact {contact} and quote reference {reference}. You also have the right to complain to a data protection authority."
+    de:
+      heading: Ihre Rechte
+      text: "Sie haben das Recht, diese Entscheidung von einem Menschen überprüfen zu lassen, Ihren Standpunkt darzulegen, die Entscheidung anzufechten und falsche Angaben berichtigen zu lassen. Wenden Sie sich an {contact}, und nennen Sie die Referenz {reference}. Sie können sich außerdem bei einer Datenschutzaufsichtsbehörde beschweren."
+    fr:
+      heading: Vos droits
+      text: "Vous avez le droit de faire réexaminer cette décision par une personne, d’exprimer votre point de vue, de contester la décision et de faire rectifier toute donnée inexacte. Contactez {contact} en indiquant la référence {reference}. Vous pouvez aussi introduire une réclamation auprès d’une autorité de protection des données."
+    es:
+      heading: Sus derechos
+      text: "Tiene derecho a que una persona revise esta decisión, a expresar su punto de vista, a impugnar la decisión y a que se rectifiquen los datos incorrectos. Póngase en contacto con {contact} e indique la referencia {reference}. También puede reclamar ante una autoridad de protección de datos."

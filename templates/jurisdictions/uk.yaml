@@ -1,0 +1,51 @@
+# United Kingdom.
+# Model-written in plain words. Have your counsel review it: a file of this name in your own templates replaces any part.
+as_of: 2027-01
+requires: [name, address, contact]
+
+passages:
+  automated:
+    cites: "UK GDPR Art. 22C(2)(a), from 2026-02-05"
+    when: [automated]
+    en:
+      heading: How this decision was made
+      text: "This decision was made solely by automated means, from the information listed in this letter and for the reasons given above."
+    de:
+      heading: So kam die Entscheidung zustande
+      text: "Diese Entscheidung wurde ausschließlich automatisiert getroffen, anhand der hier aufgeführten Angaben und aus den oben genannten Gründen."
+    fr:
+      heading: Comment cette décision a été prise
+      text: "Cette décision a été prise de façon entièrement automatisée, à partir des données figurant dans cette lettre et pour les motifs ci-dessus."
+    es:
+      heading: Cómo se tomó esta decisión
+      text: "Esta decisión se tomó de forma exclusivamente automatizada, a partir de los datos que figuran en esta carta y por los motivos anteriores."
+  review:
+    cites: "UK GDPR Art. 22C(2)(b) to (d), from 2026-02-05"
+    when: []
+    en:
+      heading: Your rights
+      text: "You can make representations about this decision, ask for a person to intervene and review it, and contest it. You can also complain to us about the decision or about how we used your information. For any of these, contact {contact} and quote reference {reference}."
+    de:
+      heading: Ihre Rechte
+      text: "Sie können zu dieser Entscheidung Stellung nehmen, verlangen, dass ein Mensch eingreift und sie überprüft, und sie anfechten. Sie können sich bei uns auch über die Entscheidung oder die Verwendung Ihrer Daten beschweren. Wenden Sie sich in jedem Fall an {contact}, und nennen Sie die Referenz {reference}."
+    fr:
+      heading: Vos droits
+      text: "Vous pouvez présenter vos observations sur cette décision, demander qu’une personne intervienne pour la réexaminer, et la contester. Vous pouvez aussi nous adresser une réclamation sur la décision ou sur l’usage de vos données. Dans tous les cas, contactez {contact} en indiquant la référence {reference}."
+    es:
+      heading: Sus derechos
+      text: "Puede presentar alegaciones sobre esta decisión, pedir que una persona intervenga y la revise, e impugnarla. También puede presentarnos una reclamación sobre la decisión o sobre el uso de sus datos. En cualquier caso, póngase en contacto con {contact} e indique la referencia {reference}."
+  bureau:
+    cites: "Consumer Credit Act 1974 s.157"
+    when: [declined, bureau]
+    en:
+      heading: The credit reference agency
+      text: "We reached this decision on the basis of information from {bureau}, {bureau_address}, telephone {bureau_phone}."
+    de:
+      heading: Die Auskunftei
+      text: "Wir haben diese Entscheidung auf Auskünfte dieser Stelle gestützt: {bureau}, {bureau_address}, Telefon {bureau_phone}."
+    fr:
+      heading: L’agence d’évaluation du crédit
+      text: "Nous avons pris cette décision sur la base d’informations fournies par {bureau}, {bureau_address}, téléphone {bureau_phone}."
+    es:
+      heading: La agencia de información crediticia
+      text: "Tomamos esta decisión sobre la base de información de {bureau}, {bureau_address}, teléfono {bureau_phone}."

@@ -1,0 +1,166 @@
+# Model-written: have it reviewed. A label stands before a colon, so that no sentence depends on its gender or case.
+agreement: {singular: {}, plural: {}}
+
+numbers:
+  with_unit: "{amount} {unit}"
+  tiny_share: weniger als 1 %
+  huge_share: mehr als 99 %
+  points: {one: "{amount} Punkt", other: "{amount} Punkte"}
+  percentage_points: {one: "{amount} Prozentpunkt", other: "{amount} Prozentpunkte"}
+
+values:
+  "true": ja
+  "false": nein
+  missing: keine Angabe
+  special: kein Zahlenwert
+  mostly: "{value} ({share})"
+  varies: unterschiedlich
+
+outcome:
+  default: Punktzahl
+  default_short: Punktzahl
+  prediction: Ergebnis
+  is_chance: 'wahrscheinlichkeit|chance'
+  is_adverse: '^(?!.*\b(kein\w*|ohne|nicht)\b).*(ausfall|risiko|verlust|verzug|betrug|ablehnung)'
+
+applicants:
+  background: der Antragstellenden
+  near_cutoff: der Vergleichsgruppe
+
+change:
+  raised: hat Ihr Ergebnis um {effect} erhöht
+  lowered: hat Ihr Ergebnis um {effect} gesenkt
+
+reason:
+  above: "{label}: Ihr Wert liegt {gap} über dem Durchschnitt. Das {change}."
+  below: "{label}: Ihr Wert liegt {gap} unter dem Durchschnitt. Das {change}."
+  bare_above: "{label}: Ihr Wert von {value} liegt um {gap} über dem Durchschnitt. Das {change}."
+  bare_below: "{label}: Ihr Wert von {value} liegt um {gap} unter dem Durchschnitt. Das {change}."
+  count_above: "{label}: Ihr Wert ({value}) liegt über dem Durchschnitt ({typical}). Das {change}."
+  count_below: "{label}: Ihr Wert ({value}) liegt unter dem Durchschnitt ({typical}). Das {change}."
+  about: "{label}: Ihr Wert ({value}) entspricht etwa dem Durchschnitt. Das Zusammenspiel mit Ihren übrigen Angaben {change}."
+  uncompared: "{label}: Ihr Wert ist {value}; für die Vergleichsgruppe liegt uns keiner vor. Das {change}."
+  code: "{label}: Ihr Wert ist {value}, wie bei {share} {applicants}. Das {change}."
+  code_unshared: "{label}: Ihr Wert ist {value}, anders als in der Vergleichsgruppe. Das {change}."
+  category: "{label}: Bei Ihnen ist „{value}“ vermerkt, wie bei {share} {applicants}. Das {change}."
+  category_unshared: "{label}: Bei Ihnen ist „{value}“ vermerkt, anders als in der Vergleichsgruppe. Das {change}."
+  boolean: "{label}: Bei Ihnen ist „{value}“ vermerkt, wie bei {share} {applicants}. Das {change}."
+  boolean_unshared: "{label}: Bei Ihnen ist „{value}“ vermerkt, anders als in der Vergleichsgruppe. Das {change}."
+  statement: "{statement}, wie {share} {applicants}. Das {change}."
+  statement_unshared: "{statement}, anders als die Vergleichsgruppe. Das {change}."
+  special: "{label}: Bei Ihnen ist „{value}“ vermerkt, wie bei {share} {applicants}. Das {change}."
+  special_unshared: "{label}: Bei Ihnen ist „{value}“ vermerkt, anders als in der Vergleichsgruppe. Das {change}."
+  unexplained_code: "{label}: Uns liegt statt einer Zahl ein Kennzeichen vor, wie bei {share} {applicants}. Das {change}."
+  unexplained_code_unshared: "{label}: Uns liegt statt einer Zahl ein Kennzeichen vor. Das {change}."
+  missing: "{label}: Dazu liegt uns keine Angabe vor. Das {change}."
+  group: "{label} ({members}): Der Vergleich mit dem Durchschnitt {change}."
+  large_group: "{label}: Der Vergleich mit dem Durchschnitt {change}."
+
+fact:
+  above: "{label} {gap} über Durchschnitt"
+  below: "{label} {gap} unter Durchschnitt"
+  bare_above: "{label} {gap} über Durchschnitt"
+  bare_below: "{label} {gap} unter Durchschnitt"
+  count_above: "{label} ({value}) über Durchschnitt"
+  count_below: "{label} ({value}) unter Durchschnitt"
+  about: "{label} etwa im Durchschnitt"
+  uncompared: "{label} ({value})"
+  code: "{label} ({value})"
+  category: "{label} „{value}“"
+  boolean: "{label} ({value})"
+  statement: "{label} ({value})"
+  special: "{label} ({value})"
+  unexplained_code: "{label} (kein Zahlenwert)"
+  missing: "{label} (keine Angabe)"
+  group: "{label}"
+  large_group: "{label}"
+short:
+  raised: "{fact}: plus {effect}"
+  lowered: "{fact}: minus {effect}"
+
+letter:
+  reference: Referenz
+  greeting: Guten Tag {name},
+  greeting_unnamed: Guten Tag,
+  closing: Mit freundlichen Grüßen
+  draft: Entwurf, nicht versenden
+  signature_unnamed: Ihr Antragsteam
+  headline:
+    approved: Ihr Antrag ist bewilligt
+    declined: Ihr Antrag wurde abgelehnt
+    undecided: "{outcome}: {result}"
+  opening:
+    approved: vielen Dank für Ihren Antrag. Wir freuen uns, ihn bewilligen zu können.
+    declined: vielen Dank für Ihren Antrag. Leider können wir ihn nicht bewilligen.
+    undecided: vielen Dank für Ihren Antrag. Hier erklären wir, wie wir zu Ihrem Ergebnis gekommen sind.
+  method:
+    out_of_100: Wir haben Ihren Antrag automatisch geprüft. Ein statistisches Modell errechnet dafür ein Ergebnis ({outcome}) zwischen 0 und 100.
+    chance: Wir haben Ihren Antrag automatisch geprüft. Ein statistisches Modell schätzt dafür ein Ergebnis ({outcome}) in Prozent.
+    score: Wir haben Ihren Antrag automatisch geprüft. Ein statistisches Modell errechnet dafür ein Ergebnis ({outcome}) in Punkten.
+    prediction: Wir haben Ihr Ergebnis ({outcome}) automatisch mit einem statistischen Modell errechnet.
+  cutoff:
+    higher: Ihres beträgt {result}; wir bewilligen Anträge ab {cutoff}.
+    lower: Ihres beträgt {result}; wir bewilligen Anträge bis {cutoff}.
+    prediction_higher: Es beträgt {result}; wir bewilligen Anträge ab {cutoff}.
+    prediction_lower: Es beträgt {result}; wir bewilligen Anträge bis {cutoff}.
+  reasons_heading:
+    approved: Was für Sie sprach
+    declined: Die wichtigsten Gründe
+    undecided: Was den größten Einfluss hatte
+  no_reasons:
+    approved: Keine Ihrer Angaben schnitt besser ab als der Durchschnitt, aber zusammen reichten sie aus.
+    undecided: Keine Ihrer Angaben machte gegenüber dem Durchschnitt einen merklichen Unterschied.
+  typical:
+    background:
+      one: Als „Durchschnitt“ dient die eine Person, mit der wir Sie verglichen haben.
+      other: „Durchschnitt“ meint die {count} Antragstellenden, mit denen wir Sie verglichen haben.
+    near_cutoff:
+      one: Als „Durchschnitt“ dient die Person in unseren Daten, die die Schwelle am knappsten erreicht.
+      other: „Durchschnitt“ meint die {count} Antragstellenden in unseren Daten, die die Schwelle am knappsten erreichen.
+    why_near_cutoff: Ein Vergleich mit allen Antragstellenden würde nicht zeigen, warum es bei Ihnen nicht gereicht hat.
+  chart:
+    heading: So setzt sich Ihr Ergebnis zusammen
+    start: Durchschnitt der Vergleichsgruppe
+    other: Alle übrigen Angaben
+    rounding: Rundung
+    result: Ihr Ergebnis
+    cutoff: "Nötig: {cutoff}"
+  data:
+    heading: Die verwendeten Angaben
+    detail: Angabe
+    yours: Bei Ihnen
+    typical: Üblich
+    note: Bitte prüfen Sie sie, und teilen Sie uns mit, wenn etwas falsch oder veraltet ist.
+  review:
+    heading: So erreichen Sie eine Überprüfung
+    rights: Sie können verlangen, dass ein Mensch diese Entscheidung überprüft, uns Ihren Standpunkt darlegen und falsche Angaben berichtigen lassen.
+    contact: Wenden Sie sich dazu an {contact}, und nennen Sie die Referenz {reference}.
+    contact_unnamed: Antworten Sie dazu auf dieses Schreiben, und nennen Sie die Referenz {reference}.
+  limits:
+    heading: Zu dieser Erklärung
+    general: Die Darstellung ist vereinfacht, die Zahlen sind gerundet. Das Modell bewertet Ihre Angaben im Zusammenspiel. Ändert sich eine davon, ändert sich Ihr Ergebnis daher nicht unbedingt um den genannten Betrag, und eine andere Vergleichsgruppe ergäbe andere Beträge.
+    estimated: Die Beträge sind geschätzt und können um etwa {error} abweichen.
+  rule_alone: Wir haben Ihren Antrag automatisch geprüft. Er erfüllt eine Bedingung nicht, die für jeden Antrag gilt.
+  by_person: Ein Mensch hat Ihren Antrag geprüft und diese Entscheidung getroffen.
+
+counterfactual:
+  letter_heading:
+    approval: Was die Entscheidung geändert hätte
+    prediction: Was Ihr Ergebnis geändert hätte
+  change:
+    amount: "{label} {new} statt {old}"
+    category: "{label} „{new}“ statt „{old}“"
+    boolean: "{label} „{new}“ statt „{old}“"
+  found:
+    approval: "{changes}: Bei sonst gleichen Angaben wäre dieser Antrag bewilligt worden."
+    prediction: "{changes}: Bei sonst gleichen Angaben hätte Ihr Ergebnis {result} betragen."
+  note: Das sind Beispiele, kein Angebot und keine Zusage. Ein neuer Antrag wird neu geprüft.
+  formulas: Werte, die wir aus diesen Angaben berechnen, würden sich mit ihnen ändern.
+  named: dieser Angaben ({labels})
+  unnamed: der Angaben, die Sie beeinflussen können,
+  impossible:
+    approval: In den von uns geprüften Grenzen hätte keine Änderung {details} verlässlich zur Bewilligung geführt.
+    prediction: In den von uns geprüften Grenzen hätte keine Änderung {details} verlässlich zum angestrebten Ergebnis geführt.
+  not_found:
+    approval: Wir haben nach einer Änderung {details} gesucht, die zur Bewilligung geführt hätte, und keine gefunden. Es kann dennoch eine geben.
+    prediction: Wir haben nach einer Änderung {details} gesucht, die zum angestrebten Ergebnis geführt hätte, und keine gefunden. Es kann dennoch eine geben.

@@ -1,0 +1,168 @@
+# Model-written: have it reviewed. No sentence depends on the gender of a label.
+agreement:
+  singular: {your: su, is: está}
+  plural: {your: sus, is: están}
+
+numbers:
+  with_unit: "{amount} {unit}"
+  tiny_share: menos del 1 %
+  huge_share: más del 99 %
+  points: {one: "{amount} punto", other: "{amount} puntos"}
+  percentage_points: {one: "{amount} punto porcentual", other: "{amount} puntos porcentuales"}
+
+values:
+  "true": sí
+  "false": "no"
+  missing: no consta
+  special: sin cifra
+  mostly: "{value} ({share})"
+  varies: variable
+
+outcome:
+  default: puntuación
+  default_short: puntuación
+  prediction: resultado
+  is_chance: probabilidad|posibilidad
+  is_adverse: '^(?!.*\b(sin|no)\b).*\b(impago|incumplimiento|riesgo|pérdida|mora|morosidad|fraude|rechazo)\b'
+
+applicants:
+  background: de los solicitantes
+  near_cutoff: del grupo de comparación
+
+change:
+  raised: subió su {outcome} en {effect}
+  lowered: bajó su {outcome} en {effect}
+
+reason:
+  above: "{your} {label} {is} {gap} por encima de la media, lo que {change}."
+  below: "{your} {label} {is} {gap} por debajo de la media, lo que {change}."
+  bare_above: "{your} {label} ({value}) {is} {gap} por encima de la media, lo que {change}."
+  bare_below: "{your} {label} ({value}) {is} {gap} por debajo de la media, lo que {change}."
+  count_above: "{your} {label} ({value}) {is} por encima de la media ({typical}), lo que {change}."
+  count_below: "{your} {label} ({value}) {is} por debajo de la media ({typical}), lo que {change}."
+  about: "{your} {label} ({value}) {is} en torno a la media. Junto con sus demás datos, esto {change}."
+  uncompared: En {your} {label} consta {value}, un dato que no tenemos de nadie del grupo de comparación. Esto {change}.
+  code: "En {your} {label} consta {value} ({share} {applicants}). Esto {change}."
+  code_unshared: En {your} {label} consta {value}, a diferencia del grupo de comparación. Esto {change}.
+  category: "En {your} {label} consta «{value}» ({share} {applicants}). Esto {change}."
+  category_unshared: En {your} {label} consta «{value}», a diferencia del grupo de comparación. Esto {change}.
+  boolean: "En «{label}» consta «{value}» ({share} {applicants}). Esto {change}."
+  boolean_unshared: En «{label}» consta «{value}», a diferencia del grupo de comparación. Esto {change}.
+  statement: "{statement} ({share} {applicants}). Esto {change}."
+  statement_unshared: "{statement}, a diferencia del grupo de comparación. Esto {change}."
+  special: "En {your} {label} consta «{value}» ({share} {applicants}). Esto {change}."
+  special_unshared: En {your} {label} consta «{value}», a diferencia del grupo de comparación. Esto {change}.
+  unexplained_code: "En {your} {label} consta un código y no una cifra ({share} {applicants}). Esto {change}."
+  unexplained_code_unshared: En {your} {label} consta un código y no una cifra. Esto {change}.
+  missing: No tenemos constancia de {your} {label}, lo que {change}.
+  group: La diferencia entre {your} {label} ({members}) y la media {change}.
+  large_group: La diferencia entre {your} {label} y la media {change}.
+
+fact:
+  above: "{label} {gap} sobre la media"
+  below: "{label} {gap} bajo la media"
+  bare_above: "{label} {gap} sobre la media"
+  bare_below: "{label} {gap} bajo la media"
+  count_above: "{label} ({value}) sobre la media"
+  count_below: "{label} ({value}) bajo la media"
+  about: "{label} en torno a la media"
+  uncompared: "{label} ({value})"
+  code: "{label} ({value})"
+  category: "{label} «{value}»"
+  boolean: "{label} ({value})"
+  statement: "{label} ({value})"
+  special: "{label} ({value})"
+  unexplained_code: "{label} (sin cifra)"
+  missing: "{label} (no consta)"
+  group: "{label}"
+  large_group: "{label}"
+short:
+  raised: "{fact}: más {effect}"
+  lowered: "{fact}: menos {effect}"
+
+letter:
+  reference: Referencia
+  greeting: "Estimado/a {name}:"
+  greeting_unnamed: "Estimado/a solicitante:"
+  closing: Atentamente,
+  draft: Borrador, no enviar
+  signature_unnamed: El equipo de solicitudes
+  headline:
+    approved: Su solicitud ha sido aprobada
+    declined: Su solicitud ha sido denegada
+    undecided: Su {outcome} es de {result}
+  opening:
+    approved: Gracias por su solicitud. Nos complace comunicarle que la hemos aprobado.
+    declined: Gracias por su solicitud. Lamentamos no poder aprobarla.
+    undecided: Gracias por su solicitud. Esta carta explica cómo hemos llegado a su {outcome}.
+  method:
+    out_of_100: Hemos evaluado su solicitud de forma automática, con un modelo estadístico que calcula su {outcome} sobre 100.
+    chance: Hemos evaluado su solicitud de forma automática, con un modelo estadístico que estima su {outcome}.
+    score: Hemos evaluado su solicitud de forma automática, con un modelo estadístico que calcula su {outcome} en puntos.
+    prediction: Hemos calculado su {outcome} de forma automática, con un modelo estadístico.
+  cutoff:
+    higher: Usted obtuvo {result}, y aprobamos las solicitudes a partir de {cutoff}.
+    lower: Usted obtuvo {result}, y aprobamos las solicitudes hasta {cutoff}.
+    prediction_higher: El resultado es {result}, y aprobamos las solicitudes a partir de {cutoff}.
+    prediction_lower: El resultado es {result}, y aprobamos las solicitudes hasta {cutoff}.
+  reasons_heading:
+    approved: Lo que contó a su favor
+    declined: Los motivos principales
+    undecided: Lo que más influyó
+  no_reasons:
+    approved: Ninguno de sus datos superó la media, pero en conjunto fueron suficientes.
+    undecided: Ninguno de sus datos supuso una diferencia apreciable con la media.
+  typical:
+    background:
+      one: La «media» es la única persona que sirvió de comparación.
+      other: La «media» es la de los {count} solicitantes que sirvieron de comparación.
+    near_cutoff:
+      one: La «media» es la persona de nuestros datos que alcanza el umbral por menos margen.
+      other: La «media» es la de los {count} solicitantes de nuestros datos que alcanzan el umbral por menos margen.
+    why_near_cutoff: Una comparación con todos los solicitantes no mostraría qué le faltó.
+  chart:
+    heading: Cómo se compone su {outcome}
+    start: Media del grupo de comparación
+    other: Todos los demás factores
+    rounding: Redondeo
+    result: Su {outcome}
+    cutoff: "Umbral: {cutoff}"
+  data:
+    heading: Los datos que utilizamos
+    detail: Dato
+    yours: Usted
+    typical: Habitual
+    note: Le rogamos que los revise y nos avise si alguno es incorrecto o no está al día.
+  review:
+    heading: Cómo pedir una revisión
+    rights: Puede pedir que una persona revise esta decisión, darnos su punto de vista y hacer que se corrijan los datos incorrectos.
+    contact: Para ello, póngase en contacto con {contact} e indique la referencia {reference}.
+    contact_unnamed: Para ello, responda a esta carta e indique la referencia {reference}.
+  limits:
+    heading: Sobre esta explicación
+    general: Esta explicación está simplificada y las cifras están redondeadas. El modelo valora sus datos en conjunto, por lo que cambiar uno puede no mover su {outcome} en la cantidad indicada, y otro grupo de comparación daría otras cantidades.
+    estimated: Las cantidades son estimaciones y pueden desviarse en torno a {error}.
+  rule_alone: Hemos evaluado su solicitud de forma automática. No cumple una condición que exigimos a todas las solicitudes.
+  by_person: Una persona ha revisado su solicitud y ha tomado esta decisión.
+
+counterfactual:
+  letter_heading:
+    approval: Qué habría cambiado la decisión
+    prediction: Qué habría cambiado su {outcome}
+  change:
+    amount: "{your} {label} en {new} en vez de {old}"
+    category: «{new}» en vez de «{old}» en {your} {label}
+    boolean: «{new}» en vez de «{old}» en «{label}»
+  found:
+    approval: Con {changes}, y todo lo demás igual, esta solicitud se habría aprobado.
+    prediction: Con {changes}, y todo lo demás igual, su {outcome} habría sido de {result}.
+  note: Son ejemplos, no una oferta ni una promesa. Toda nueva solicitud se evalúa de nuevo.
+  formulas: Las cifras que calculamos a partir de estos datos cambiarían con ellos.
+  named: estos datos ({labels})
+  unnamed: los datos que usted puede cambiar
+  impossible:
+    approval: Dentro de los límites que consideramos, ningún cambio en {details} habría llevado de forma fiable a la aprobación.
+    prediction: Dentro de los límites que consideramos, ningún cambio en {details} habría llevado de forma fiable su {outcome} al nivel buscado.
+  not_found:
+    approval: Buscamos un cambio en {details} que hubiera llevado a la aprobación y no encontramos ninguno. Aun así, puede existir.
+    prediction: Buscamos un cambio en {details} que hubiera llevado su {outcome} al nivel buscado y no encontramos ninguno. Aun así, puede existir.

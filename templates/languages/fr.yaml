@@ -1,0 +1,168 @@
+# Model-written, so have it reviewed. No sentence depends on the gender of a label.
+agreement:
+  singular: {your: votre, is: se situe}
+  plural: {your: vos, is: se situent}
+
+numbers:
+  with_unit: "{amount} {unit}"
+  tiny_share: moins de 1 %
+  huge_share: plus de 99 %
+  points: {one: "{amount} point", other: "{amount} points"}
+  percentage_points: {one: "{amount} point de pourcentage", other: "{amount} points de pourcentage"}
+
+values:
+  "true": oui
+  "false": non
+  missing: non renseigné
+  special: aucun chiffre
+  mostly: "{value} ({share})"
+  varies: variable
+
+outcome:
+  default: score
+  default_short: score
+  prediction: résultat
+  is_chance: chance|probabilit
+  is_adverse: ^(?!.*\b(sans|non|pas|aucun)\b).*(défaut|risque|perte|impayé|fraude|refus)
+
+applicants:
+  background: des demandeurs
+  near_cutoff: des demandeurs du groupe de comparaison
+
+change:
+  raised: a fait monter votre {outcome} de {effect}
+  lowered: a fait baisser votre {outcome} de {effect}
+
+reason:
+  above: "{your} {label} {is} {gap} au-dessus de la moyenne, ce qui {change}."
+  below: "{your} {label} {is} {gap} en dessous de la moyenne, ce qui {change}."
+  bare_above: "{your} {label} ({value}) {is} à {gap} au-dessus de la moyenne, ce qui {change}."
+  bare_below: "{your} {label} ({value}) {is} à {gap} en dessous de la moyenne, ce qui {change}."
+  count_above: "{your} {label} ({value}) {is} au-dessus de la moyenne ({typical}), ce qui {change}."
+  count_below: "{your} {label} ({value}) {is} en dessous de la moyenne ({typical}), ce qui {change}."
+  about: "{your} {label} ({value}) {is} dans la moyenne. Avec vos autres données, cela {change}."
+  uncompared: Pour {your} {label}, notre dossier indique {value}, sans chiffre comparable chez les autres demandeurs. Cela {change}.
+  code: Pour {your} {label}, notre dossier indique {value}, comme pour {share} {applicants}. Cela {change}.
+  code_unshared: Pour {your} {label}, notre dossier indique {value}, à la différence du groupe de comparaison. Cela {change}.
+  category: Pour {your} {label}, notre dossier indique « {value} », comme pour {share} {applicants}. Cela {change}.
+  category_unshared: Pour {your} {label}, notre dossier indique « {value} », à la différence du groupe de comparaison. Cela {change}.
+  boolean: Pour « {label} », notre dossier indique {value}, comme pour {share} {applicants}. Cela {change}.
+  boolean_unshared: Pour « {label} », notre dossier indique {value}, à la différence du groupe de comparaison. Cela {change}.
+  statement: "{statement}, comme {share} {applicants}. Cela {change}."
+  statement_unshared: "{statement}, à la différence du groupe de comparaison. Cela {change}."
+  special: Pour {your} {label}, notre dossier indique « {value} », comme pour {share} {applicants}. Cela {change}.
+  special_unshared: Pour {your} {label}, notre dossier indique « {value} », à la différence du groupe de comparaison. Cela {change}.
+  unexplained_code: Pour {your} {label}, notre dossier contient un code et non un chiffre, comme pour {share} {applicants}. Cela {change}.
+  unexplained_code_unshared: Pour {your} {label}, notre dossier contient un code et non un chiffre. Cela {change}.
+  missing: Nous n’avons aucune information sur {your} {label}, ce qui {change}.
+  group: L’écart entre {your} {label} ({members}) et la moyenne {change}.
+  large_group: L’écart entre {your} {label} et la moyenne {change}.
+
+fact:
+  above: "{label} {gap} au-dessus de la moyenne"
+  below: "{label} {gap} sous la moyenne"
+  bare_above: "{label} {gap} au-dessus de la moyenne"
+  bare_below: "{label} {gap} sous la moyenne"
+  count_above: "{label} ({value}) au-dessus de la moyenne"
+  count_below: "{label} ({value}) sous la moyenne"
+  about: "{label} dans la moyenne"
+  uncompared: "{label} ({value})"
+  code: "{label} ({value})"
+  category: "{label} « {value} »"
+  boolean: "{label} ({value})"
+  statement: "{label} ({value})"
+  special: "{label} ({value})"
+  unexplained_code: "{label} (aucun chiffre)"
+  missing: "{label} (non renseigné)"
+  group: "{label}"
+  large_group: "{label}"
+short:
+  raised: "{fact} : plus {effect}"
+  lowered: "{fact} : moins {effect}"
+
+letter:
+  reference: Référence
+  greeting: Bonjour {name},
+  greeting_unnamed: Madame, Monsieur,
+  closing: Veuillez agréer nos salutations distinguées.
+  draft: Projet, ne pas envoyer
+  signature_unnamed: Le service des demandes
+  headline:
+    approved: Votre demande est acceptée
+    declined: Votre demande n’a pas été acceptée
+    undecided: Votre {outcome} est de {result}
+  opening:
+    approved: Nous vous remercions de votre demande, et avons le plaisir de l’accepter.
+    declined: Nous vous remercions de votre demande. Nous regrettons de ne pas pouvoir l’accepter.
+    undecided: Nous vous remercions de votre demande. Cette lettre explique comment nous avons établi votre {outcome}.
+  method:
+    out_of_100: Nous avons évalué votre demande automatiquement, avec un modèle statistique qui calcule votre {outcome} sur 100.
+    chance: Nous avons évalué votre demande automatiquement, avec un modèle statistique qui estime votre {outcome}.
+    score: Nous avons évalué votre demande automatiquement, avec un modèle statistique qui calcule votre {outcome} en points.
+    prediction: Nous avons calculé votre {outcome} automatiquement, avec un modèle statistique.
+  cutoff:
+    higher: Vous obtenez {result}, et nous acceptons les demandes à partir de {cutoff}.
+    lower: Vous obtenez {result}, et nous acceptons les demandes jusqu’à {cutoff}.
+    prediction_higher: Le résultat est de {result}, et nous acceptons les demandes à partir de {cutoff}.
+    prediction_lower: Le résultat est de {result}, et nous acceptons les demandes jusqu’à {cutoff}.
+  reasons_heading:
+    approved: Ce qui a joué en votre faveur
+    declined: Les principaux motifs
+    undecided: Ce qui a le plus compté
+  no_reasons:
+    approved: Aucune de vos données n’a fait mieux que la moyenne, mais ensemble elles ont suffi.
+    undecided: Aucune de vos données n’a créé d’écart sensible avec la moyenne.
+  typical:
+    background:
+      one: La « moyenne » désigne la seule personne qui a servi de comparaison.
+      other: La « moyenne » est celle des {count} demandeurs qui ont servi de comparaison.
+    near_cutoff:
+      one: La « moyenne » désigne la personne qui, dans nos données, atteint le seuil de plus près.
+      other: La « moyenne » est celle des {count} demandeurs qui, dans nos données, atteignent tout juste le seuil.
+    why_near_cutoff: Une comparaison avec tous les demandeurs ne montrerait pas ce qui vous a manqué.
+  chart:
+    heading: Le calcul de votre {outcome}
+    start: Moyenne du groupe de comparaison
+    other: Tous les autres facteurs
+    rounding: Arrondi
+    result: Votre {outcome}
+    cutoff: "Seuil : {cutoff}"
+  data:
+    heading: Les données utilisées
+    detail: Donnée
+    yours: Vous
+    typical: Valeur habituelle
+    note: Merci de les vérifier et de nous signaler toute donnée inexacte ou dépassée.
+  review:
+    heading: Demander un réexamen
+    rights: Vous pouvez demander qu’une personne réexamine cette décision, nous donner votre point de vue et faire corriger toute donnée inexacte.
+    contact: Pour cela, contactez {contact} en indiquant la référence {reference}.
+    contact_unnamed: Pour cela, répondez à cette lettre en indiquant la référence {reference}.
+  limits:
+    heading: À propos de cette explication
+    general: "Cette présentation est simplifiée et les chiffres sont arrondis. Le modèle évalue vos données ensemble : en modifier une ne ferait pas forcément varier votre {outcome} du montant indiqué, et un autre groupe de comparaison donnerait d’autres montants."
+    estimated: Les montants sont des estimations, à environ {error} près.
+  rule_alone: Nous avons évalué votre demande automatiquement. Elle ne remplit pas une condition exigée de toute demande.
+  by_person: Une personne a examiné votre demande et pris cette décision.
+
+counterfactual:
+  letter_heading:
+    approval: Ce qui aurait changé la décision
+    prediction: Ce qui aurait changé votre {outcome}
+  change:
+    amount: "{your} {label} à {new} au lieu de {old}"
+    category: « {new} » au lieu de « {old} » pour {your} {label}
+    boolean: "{new} au lieu de {old} pour « {label} »"
+  found:
+    approval: Avec {changes}, le reste étant inchangé, cette demande aurait été acceptée.
+    prediction: Avec {changes}, le reste étant inchangé, votre {outcome} aurait été de {result}.
+  note: Ce sont des exemples, sans offre ni promesse. Toute nouvelle demande est évaluée à nouveau.
+  formulas: Les chiffres que nous calculons à partir de ces données changeraient avec elles.
+  named: de ces données ({labels})
+  unnamed: des données sur lesquelles vous pouvez agir
+  impossible:
+    approval: Dans les limites étudiées, aucune modification {details} n’aurait conduit de façon fiable à une acceptation.
+    prediction: Dans les limites étudiées, aucune modification {details} n’aurait amené de façon fiable votre {outcome} au niveau visé.
+  not_found:
+    approval: Nous avons cherché une modification {details} qui aurait conduit à une acceptation, sans en trouver. Il peut néanmoins en exister une.
+    prediction: Nous avons cherché une modification {details} qui aurait amené votre {outcome} au niveau visé, sans en trouver. Il peut néanmoins en exister une.

@@ -1,0 +1,165 @@
+import html
+import re
+from pathlib import Path
+from string import Formatter
+
+import pypdf
+import pytest
+import yaml
+
+import reportgen
+from reportgen.core.assets import TEMPLATES
+from reportgen.wording.catalogue import flatten, shipped
+from reportgen.wording.language import Language
+from tests.conftest import APPLICANTS
+
+SPECS = Path(__file__).parents[2] / "specs"
+LANGUAGES = sorted(path.stem for path in (TEMPLATES / "languages").glob("*.yaml"))
+JURISDICTIONS = sorted(path.stem for path in (TEMPLATES / "jurisdictions").glob("*.yaml"))
+LENDER = yaml.safe_load((SPECS / "us.yaml").read_text())["lender"]
+LABELS = {name: {"label": name} for name in ("income", "debt", "owns_car", "job")}
+GERMAN = {
+    "income": {"label": "Einkommen"},
+    "debt": {"label": "Schulden"},
+    "owns_car": {"label": "Auto"},
+    "job": {"label": "Anstellung", "levels": {"permanent": "fest", "temporary": "befristet"}},
+}
+
+
+def fields(message):
+    return {field for _, field, _, _ in Formatter().parse(message) if field}
+
+
+def text(project, stem):
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", project.letter(stem).partition("<body")[2])).split(" "))
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_a_language_has_every_message_with_its_facts(code):
+    english, own = (dict(flatten(Language(name).for_applicants)) for name in ("en-US", code))
+    optional = ("agreement.", "numbers.thousands", "numbers.millions")
+    assert {key for key in english.keys() ^ own.keys() if not key.startswith(optional)} == set()
+    agreement = {"is", "it_is", *Language(code).content["agreement"]["singular"]}
+    for key in (key for key in own if not key.startswith(optional)):
+        assert fields(english[key]) - agreement - {"outcome"} <= fields(own[key]) <= fields(english[key]) | agreement, (
+            key
+        )
+
+
+@pytest.mark.parametrize("code", JURISDICTIONS)
+def test_every_passage_is_cited_and_in_every_language(code):
+    content = shipped(f"jurisdictions/{code}.yaml")
+    assert re.fullmatch(r"\d{4}-\d\d", content["as_of"])
+    for passage in content["passages"].values():
+        assert passage["cites"]
+        assert all(fields(passage[name[:2]]["text"]) == fields(passage["en"]["text"]) for name in LANGUAGES)
+
+
+@pytest.mark.parametrize("jurisdiction", JURISDICTIONS)
+def test_every_jurisdiction_in_every_language_fits_two_pages(tmp_path, monkeypatch, jurisdiction):
+    monkeypatch.chdir(SPECS)
+    spec, us = (yaml.safe_load((SPECS / f"{name}.yaml").read_text()) for name in ("eu", "us"))
+    spec["applicants"]["credit_score"] = us["applicants"]["credit_score"]
+    spec |= {"lender": LENDER, "decision": {"approve_at": 0.89}, "reports": {"letter": {"jurisdiction": jurisdiction}}}
+    run = reportgen.run(spec, tmp_path, first=4, workers=1)
+    assert [(record["language"], record["decision"]) for record in run] == [
+        (code, "declined") for code in ("en-GB", "de", "fr", "es")
+    ]
+    for record in run:
+        pdf = pypdf.PdfReader(run.out / record["files"][1])
+        assert (len(pdf.pages), pdf.root_object["/Lang"]) == (2, record["language"])
+        assert "/StructTreeRoot" in pdf.root_object
+        assert record["id"] in pdf.metadata.title
+
+
+def test_a_us_notice_has_its_parts_and_an_approval_has_none(project):
+    lines = zip(
+        APPLICANTS.splitlines(),
+        ["fico,on,key", "700,2027-01-02,Few accounts", "610,2027-01-03,High balances"],
+        strict=True,
+    )
+    project.write(
+        "applicants.csv",
+        "".join(f"{line},{more}\n" for line, more in lines) + "9,A,1,1,1,True,temporary,610,1/3/27,x\n",
+    )
+    score = {"value": "fico", "date": "on", "factors": "key", "range": [300, 850]}
+    project.set(lender=LENDER, features=LABELS, applicants=project.settings["applicants"] | {"credit_score": score})
+    project.set(reports={"letter": {"formats": "html", "jurisdiction": "us"}})
+    assert "'1/3/27' is not a date" in project.records()[2]["problem"]
+    notice = [
+        "race, color, religion, national origin, sex, marital status",
+        "Example Federal Agency, 3 Sample Avenue",
+        "telephone 555-0199. The agency did not make the decision",
+        "within 60 days",
+        "On January 3, 2027 it was 610, on a range from 300 to 850",
+        "High balances",
+    ]
+    assert all(part in text(project, "008") for part in notice)
+    assert not re.search("Equal Credit|agency|declin", text(project, "007"))
+
+
+@pytest.mark.parametrize(("jurisdiction", "absent"), [("eu", "address"), ("uk", "contact"), ("us", "regulator")])
+def test_what_the_law_needs_is_checked_before_any_letter(project, jurisdiction, absent):
+    project.set(
+        lender={key: value for key, value in LENDER.items() if key != absent},
+        reports={"letter": {"jurisdiction": jurisdiction}},
+    )
+    result = project.run()
+    assert result.status == 2
+    assert f"lender.{absent}" in result.err
+    assert "features.debt.label" in result.err
+    assert not project.out.exists()
+
+
+@pytest.fixture
+def bilingual(project):
+    lines = zip(APPLICANTS.splitlines(), ["lang", "", "DE"], strict=True)
+    project.write(
+        "applicants.csv", "".join(f"{line},{more}\n" for line, more in lines) + "9,A,1,1,1,True,temporary,it\n"
+    )
+    project.set(
+        applicants=project.settings["applicants"] | {"language": "lang"}, translations={"de": {"features": GERMAN}}
+    )
+    return project
+
+
+def test_a_column_chooses_the_language_with_its_numbers_and_dates(bilingual):
+    english, german, italian = bilingual.records()
+    assert english["reasons"][0]["text"].startswith("Your income is $36k above")
+    assert german["reasons"][1]["text"].startswith("Einkommen: Ihr Wert liegt 18.000\u00a0$ unter dem Durchschnitt.")
+    assert "„befristet“" in german["reasons"][2]["text"]
+    assert "15. Januar 2027" in text(bilingual, "008")
+    assert "no translation for 'it'" in italian["problem"]
+
+
+@pytest.mark.parametrize(
+    ("sections", "key"),
+    [
+        ({"name": "Loans"}, "translations.de.name"),
+        ({"translations": {"de": {"features": GERMAN | {"debt": {}}}}}, "translations.de.features.debt.label"),
+        (
+            {"translations": {"de": {"features": GERMAN | {"job": {"label": "Job"}}}}},
+            "translations.de.features.job.levels",
+        ),
+        ({"features": {"debt": {"special": {-7: "none"}}}}, "translations.de.features.debt.special"),
+        (
+            {"decision": {"approve_at": 0.5, "rules": [{"when": "debt > 1", "code": "K1", "text": "No."}]}},
+            "translations.de.codes.K1",
+        ),
+    ],
+)
+def test_a_missing_translation_is_an_error(bilingual, sections, key):
+    bilingual.set(**sections)
+    result = bilingual.validate()
+    assert result.status == 2
+    assert key in result.err
+
+
+@pytest.mark.parametrize(
+    ("code", "outcome"), [("de", "Ausfallwahrscheinlichkeit"), ("fr", "risque de défaut"), ("es", "riesgo")]
+)
+def test_an_adverse_outcome_is_refused_in_each_language(project, code, outcome):
+    project.set(language=code, features=LABELS)
+    assert project.command("validate", project.spec, "--sentences").status == 0
+    project.set(model={"python": "scoring.py:predict", "outcome": outcome})
+    assert "would say the opposite" in project.validate().err
