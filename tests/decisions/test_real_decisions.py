@@ -92,7 +92,7 @@ def test_flipping_the_labels_and_the_favourable_class_gives_the_same_letter(proj
 
 @pytest.mark.parametrize("near_cutoff", [False, True])
 def test_on_a_scorecard_the_reasons_are_the_regulations(project, near_cutoff):
-    """The factors whose points fall furthest below the average of all applicants, or of those just above the cut-off."""
+    """The factors whose points fall furthest below the average of everyone, or of those just above the cut-off."""
 
     def points(rows):
         income = np.select([rows.income < 40_000, rows.income < 60_000], [10, 40], 70)
@@ -105,10 +105,11 @@ def test_on_a_scorecard_the_reasons_are_the_regulations(project, near_cutoff):
     project.set(background={"path": "background.csv", "near_cutoff": near_cutoff}, applicants="background.csv")
     everyone = points(BACKGROUND)
     totals = 400 + everyone.sum(axis=1)
-    group = everyone[totals.between(500, totals[totals >= 500].nsmallest(30).max())] if near_cutoff else everyone
+    just_above = everyone[totals.between(500, totals[totals >= 500].nsmallest(30).max())]
     declined = [(at, record) for at, record in enumerate(project.records()) if record["decision"] == "declined"]
     assert len(declined) == (totals < 500).sum() > 20
     for at, record in declined:
+        group = just_above if near_cutoff or totals[at] >= totals.mean() else everyone
         shortfalls = (everyone.iloc[at] - group.mean()).loc[lambda gaps: gaps <= -0.5].sort_values(kind="stable")
         assert [(reason["code"], pytest.approx(reason["effect"])) for reason in record["reasons"]] == list(
             shortfalls.items()

@@ -3,6 +3,7 @@ import re
 from pathlib import Path
 from string import Formatter
 
+import pandas as pd
 import pypdf
 import pytest
 import yaml
@@ -60,8 +61,11 @@ def test_every_jurisdiction_in_every_language_fits_two_pages(tmp_path, monkeypat
     monkeypatch.chdir(SPECS)
     spec, us = (yaml.safe_load((SPECS / f"{name}.yaml").read_text()) for name in ("eu", "us"))
     spec["applicants"]["credit_score"] = us["applicants"]["credit_score"]
-    spec |= {"lender": LENDER, "decision": {"approve_at": 0.89}, "reports": {"letter": {"jurisdiction": jurisdiction}}}
-    run = reportgen.run(spec, tmp_path, first=4, workers=1)
+    spec |= {"lender": LENDER, "reports": {"letter": {"jurisdiction": jurisdiction}}}
+    applicants = pd.read_csv(spec["applicants"]["path"])[:4].assign(
+        income=30_000, days_employed=200, full_name="Maximiliane " * 5
+    )
+    run = reportgen.run(spec, tmp_path, applicants=applicants, workers=1)
     assert [(record["language"], record["decision"]) for record in run] == [
         (code, "declined") for code in ("en-GB", "de", "fr", "es")
     ]
