@@ -25,7 +25,7 @@ from benchmarks.counterfactuals import by_dice, make_dice
 from benchmarks.local_cases import local_case
 from examples.credit.prepare import prepare as prepare_credit
 from reportgen.core.record import Record
-from reportgen.render.documents import render_document
+from reportgen.render.documents import ROOMY, render_document
 from reportgen.render.html import render_html, stylesheet
 from reportgen.runner.chunks import letter_writer
 from reportgen.runner.preparation import Live, prepare
@@ -50,7 +50,7 @@ def usual_way(record: Record, html: str, ending: str) -> bytes:
 
 def without_our_chart(content: dict) -> str:
     """Our letter's text and styles, in a system font."""
-    html = render_html("letter", content | {"compact": False}, for_pdf=True)
+    html = render_html("letter", content | ROOMY, for_pdf=True)
     styles = re.sub(r"@font-face.*", "", stylesheet("letter", "letter-print")).replace("Letter", "sans-serif")
     html = re.sub(r'<div class="waterfall">.*?(?=<div class="overleaf">)', "<!--chart-->", html, flags=re.DOTALL)
     return html.replace("</head>", f"<style>{styles}</style></head>")

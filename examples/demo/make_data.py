@@ -12,7 +12,7 @@ if __name__ == "__main__":
     applications(8, seed=1).assign(
         language=["en", "de", "fr", "es"] * 2,
         bureau_score=[702, 688, 611, 734, 598, 640, 719, 655],
-        score_date="2026-12-28",
+        score_date="2025-01-06",
         factor_1="Balances are high for the credit limits",
         factor_2="Credit history is short",
     ).to_csv(HERE / "applicants_with_languages.csv", index=False)

@@ -8,7 +8,7 @@ from reportgen.core.problems import InputError
 from reportgen.runner.chunks import ChunkWorker
 from reportgen.runner.job import Job
 from reportgen.runner.preparation import Prepared, prepare
-from reportgen.wording.specimens import fixed_sentences, reason_specimens
+from reportgen.wording.specimens import fixed_sentences, passage_specimens, reason_specimens
 
 
 def validate(spec: Path, as_json: bool, sentences: bool) -> Status:
@@ -51,15 +51,11 @@ def _try_templates(prepared: Prepared) -> None:
 
 def _show_sentences(job: Job) -> None:
     for code, voice in job.voices.items():
-        passages, spoken = (
-            voice.jurisdiction.passages if voice.jurisdiction else {},
-            voice.writer.language.locale.language,
-        )
         sections = {
             "reasons, with specimen figures": reason_specimens(voice.writer),
             "rules and reviewers' reasons": voice.codes.items(),
-            "legal passages": [(own.get("cites", key), own[spoken]["text"]) for key, own in passages.items()],
-            "the rest of the letter": fixed_sentences(voice.writer),
+            "legal passages": passage_specimens(voice.jurisdiction) if voice.jurisdiction else [],
+            "the rest of the letter": fixed_sentences(voice.writer, voice.lender),
         }
         for title, lines in sections.items():
             if distinct := dict.fromkeys(lines):

@@ -60,8 +60,6 @@ def read_applicants(
             hold(position, options.id or "", cause, "Give each application its own, so that no letter goes astray.")
     if options.name or options.address:
         particulars.read_recipients(options)
-    if options.credit_score:
-        particulars.read_credit_scores(options.credit_score)
     return Batch(ids, particulars.fields, encoded.rows, particulars.problems)
 
 

@@ -58,14 +58,15 @@ class Particulars:
         for at, cells in enumerate(self._filled([column])):
             wanted = fold(cells[0] if cells else languages[0]).replace("_", "-")
             matches = [own for own in languages if fold(own) == wanted] or [
-                own for own in languages if own[:2] == wanted
+                own for own in languages if own[:2] == wanted or own == wanted.partition("-")[0]
             ]
             if len(matches) != 1:
                 self.hold(at, column, f"The spec has no translation for {cells[0]!r}.", suggest(cells[0], languages))
             self.fields[at]["language"] = (matches or languages)[0]
 
     def read_decisions(self, options: RecordedOptions, known_codes: Collection[str]) -> None:
-        meanings: dict[str, Decision | None] = {"": None, **dict.fromkeys(map(fold, options.referred))}
+        meanings: dict[str, Decision | None] = {"": None}
+        meanings.update((fold(word), "referred") for word in options.referred)
         meanings.update((fold(word), "approved") for word in options.approved)
         meanings.update((fold(word), "declined") for word in options.declined)
         reasons = self._filled([options.reasons] if options.reasons else [])
@@ -78,7 +79,7 @@ class Particulars:
                 self.hold(at, options.reasons or "", cause, "Add it under decision.recorded.codes.")
             self.fields[at]["recorded"] = {"decision": meanings.get(word), "codes": codes}
 
-    def read_credit_scores(self, options: CreditScoreOptions) -> None:
+    def read_credit_scores(self, options: CreditScoreOptions, today: datetime.date) -> None:
         """Passed through as the bureau gave them. A row with no score has no such block in its letter."""
         rows = zip(self._filled([options.value]), self.lines(options.date), self._filled(options.factors), strict=True)
         for at, (value, date, factors) in enumerate(rows):
@@ -93,6 +94,8 @@ class Particulars:
             except ValueError:
                 self.hold(at, options.date, f"{date!r} is not a date.", "Write it as 2027-01-15.")
             else:
+                if day > today.isoformat():
+                    self.hold(at, options.date, f"The credit score is dated {day}, after the letter.")
                 self.fields[at]["credit_score"] = {
                     "value": value[0],
                     "date": day,

@@ -3,6 +3,7 @@
 import numpy as np
 
 from reportgen.core.features import Flags, Floats, Integers
+from reportgen.core.record import Reason
 
 
 def are_material(effects: Floats, stderr: Floats, printed_step: float) -> Flags:
@@ -20,3 +21,9 @@ def rank_reasons(effects: Floats, material: Flags, sides: Integers, most: int) -
     strongest = np.argsort(-push, axis=1, kind="stable")[:, :most]
     counts = (np.take_along_axis(push, strongest, axis=1) > 0).sum(axis=1)
     return [factors[:count] for factors, count in zip(strongest.tolist(), counts.tolist(), strict=True)]
+
+
+def distinct(reasons: list[Reason]) -> list[Reason]:
+    """A lender may give several factors one text. The strongest of them stands for all."""
+    texts = [reason["text"] for reason in reasons]
+    return [reason for at, reason in enumerate(reasons) if reason["text"] not in texts[:at]]

@@ -14,6 +14,13 @@ LETTER_PAGES = 2
 # What the second page holds at full size, in lines of about 100 characters.
 LINES_OVERLEAF = 36
 MARGIN_LEFT, MARGIN_TOP = 24, 16
+LEFT_WINDOW_AT_MOST = 60
+# Millimetres from the address's top to past the lower edge of the usual envelope's window.
+BELOW_ADDRESS = {"a4": 35, "letter": 26}
+# The most rows that the data's table may have at each attempt. With more, they run on as a paragraph.
+ROOMY, COMPACT, TIGHT = (
+    {"compact": compact, "most_rows": rows} for compact, rows in [(False, 24), (True, 24), (True, 0)]
+)
 
 
 @cache
@@ -21,6 +28,11 @@ def _printer(document: str, paper: str, look: Look) -> PdfPrinter:
     left, top = look.window
     own = f"@page {{ size: {paper} }} .windowed .top {{ height: {top - MARGIN_TOP}mm }}"
     own += f".windowed .recipient {{ margin-left: {left - MARGIN_LEFT}mm }}"
+    if left > LEFT_WINDOW_AT_MOST:
+        own += f".windowed .details {{ float: left; width: {left - MARGIN_LEFT - 4}mm; text-align: left }}"
+        own += ".windowed .recipient { width: auto }"
+    # The decision must not show through the window.
+    own += f".windowed .addressing {{ min-height: {BELOW_ADDRESS[paper]}mm }}"
     if paper == "letter":
         # That sheet is shorter, and the window takes the room that the chart needs.
         own += ".roomy.windowed { font-size: 10pt; line-height: 1.3 }"
@@ -33,10 +45,8 @@ def render_document(document: str, content: dict[str, Any], file_format: Format,
     if file_format == "html":
         return render_html(document, content, look).encode()
     is_letter = document == "letter"
-    for compact in [True] if is_letter and _lines_overleaf(content) > LINES_OVERLEAF else [False, True]:
-        pdf, pages = _printer(document, paper, look).print(
-            render_html(document, content | {"compact": compact}, look, for_pdf=True)
-        )
+    for layout in [ROOMY, COMPACT, TIGHT][is_letter and _lines_overleaf(content) > LINES_OVERLEAF :]:
+        pdf, pages = _printer(document, paper, look).print(render_html(document, content | layout, look, for_pdf=True))
         if not is_letter or pages <= LETTER_PAGES:
             break
     return pdf

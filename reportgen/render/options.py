@@ -18,7 +18,7 @@ class DocumentOptions(Options):
     ids: OneOrMore | None = None
     """Only these applicants."""
     paper: Literal["a4", "letter"] | None = None
-    """Default: what is usual for the language."""
+    """Default: what is usual for the spec's own language."""
 
     def is_for(self, record: Record) -> bool:
         is_chosen = self.ids is None or record["id"] in self.ids

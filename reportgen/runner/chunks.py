@@ -76,7 +76,7 @@ class ChunkWorker:
     def render(self, document: str, record: Record, formats: Sequence[Format]) -> list[bytes]:
         letters = self.letters[record.get("language", self.job.spec.language)]
         content = (letters if document == "letter" else self.case_files).compose(record)
-        paper = self.documents[document].paper or letters.language.paper
+        paper = self.documents[document].paper or self.letters[self.job.spec.language].language.paper
         return [render_document(document, content, ending, paper, self.job.look) for ending in formats]
 
     def __call__(self, chunk: Chunk) -> Finished:

@@ -28,7 +28,9 @@ def reason_codes(records: Iterable[Record], most: int) -> Iterator[bytes]:
     def rows() -> Iterator[list[str]]:
         yield ["id", "status", "decision", *(f"{part}_{n}" for n in range(1, most + 1) for part in ("code", "text"))]
         for record in records:
-            cells = [cell for reason in record["reasons"] for cell in (reason["code"], reason["text"])]
+            # A letter system would mail the reasons of an application that is still open.
+            reasons = [] if record["decision"] == "referred" else record["reasons"]
+            cells = [cell for reason in reasons for cell in (reason["code"], reason["text"])]
             yield [record["id"], record["status"], record["decision"] or "", *cells, *[""] * (2 * most - len(cells))]
 
     return _csv(rows())
@@ -46,6 +48,7 @@ def merged_letters(folder: Path, records: Iterable[Record]) -> dict[str, bytes]:
             if len(merged.pages) % 2:
                 merged.add_blank_page()
             index.append((record["id"], before + 1, len(merged.pages), (len(merged.pages) - before) // 2))
+    merged.add_metadata({"/Title": "Letters"})
     content = io.BytesIO()
     merged.write(content)
     return {MERGED: content.getvalue(), PAGE_INDEX: b"".join(_csv(index))}

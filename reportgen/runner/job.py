@@ -14,7 +14,7 @@ from reportgen.core.results import Attribution
 from reportgen.core.setting import Cutoff
 from reportgen.data.applicants import Batch
 from reportgen.decisions.cutoff import narrowly_approved
-from reportgen.decisions.reasons import are_material, rank_reasons
+from reportgen.decisions.reasons import are_material, distinct, rank_reasons
 from reportgen.decisions.recorded import reconcile, stated_reason
 from reportgen.render.look import Look
 from reportgen.runner.methods import METHODS, Method, make_method
@@ -177,7 +177,8 @@ class Job:
         result = self.explainers[group].explain(rows[:, : self.subject.inputs], outputs)
         sides = np.where(self.cutoff.approves(outputs), 1, -1) if self.cutoff else np.zeros(len(who), dtype=np.int64)
         material = are_material(result.values, result.stderr, self.writer.outcome.tick)
-        ranked = rank_reasons(result.values, material, sides * self.setting.direction, self.most_reasons)
+        spares = sum(bool(factor.options.reasons) for factor in self.subject.factors)
+        ranked = rank_reasons(result.values, material, sides * self.setting.direction, self.most_reasons + spares)
         decisions: dict[int, Decision | None] = {1: "approved", -1: "declined", 0: None}
         comparison = ComparedWith(group=group, size=self.sizes[group])
         names = [feature.name for feature in self.subject.features]
@@ -186,12 +187,13 @@ class Job:
         for at, side, output, row, given, shap, factors in zip(*columns, strict=True):
             particulars: Record = batch.particulars[at] if batch.particulars else {}
             writer = self.voice(particulars).writer
+            reasons = [writer.reason(f, shap["values"][result.features[f]], row, group) for f in factors]
             record: Record = {
                 "id": batch.ids[at],
                 "status": "ok",
                 "decision": decisions[side],
                 "output": output,
-                "reasons": [writer.reason(f, shap["values"][result.features[f]], row, group) for f in factors],
+                "reasons": distinct(reasons)[: self.most_reasons] if spares else reasons,
                 "comparison": comparison,
                 "explanations": {"shap": shap},
                 "inputs": dict(zip(names, given, strict=True)),

@@ -1,5 +1,6 @@
 """Loads everything that a spec names, and reports every problem at once."""
 
+import datetime
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -202,6 +203,8 @@ class _Loader:
             )
         if spec.decision and spec.decision.recorded:
             particulars.read_decisions(spec.decision.recorded, spec.decision.codes)
+        if spec.applicants.credit_score:
+            particulars.read_credit_scores(spec.applicants.credit_score, spec.date or datetime.date.today())
         batch = read_applicants(particulars, self.features, background, spec.applicants)
         for name, options in spec.reports.documents.items():
             for absent in sorted(set(options.ids or []) - set(batch.ids)):

@@ -1,5 +1,6 @@
 """For each language of a run, all that is needed to word a letter in it."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -15,6 +16,9 @@ from reportgen.wording.jurisdiction import Jurisdiction
 from reportgen.wording.language import Language
 from reportgen.wording.options import LenderOptions
 from reportgen.wording.reasons import ReasonWriter
+
+# Such as 3, A11 or 0<=X<200.
+_CODE = re.compile(r"^[\W\d_]*$|^\w\d+$|[<>=]")
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ def make_voices(
                 codes = translator.texts(codes, translator.words.codes, "codes")
                 problems.extend(translator.problems)
             if law or prefix or not language.is_english:
-                problems.extend(_check_words(own, used, prefix, needs_codes=bool(law or prefix)))
+                problems.extend(_check_words(own, used, prefix))
             writer = own.reason_writer(setting.scale, setting.cutoff, groups, language)
             jurisdiction = Jurisdiction(law, language, own.spec.lender, overrides) if law else None
             voices[code] = Voice(writer, own.spec.name, own.spec.lender, codes, jurisdiction)
@@ -78,7 +82,7 @@ def _translated(subject: Subject, translator: Translator) -> Subject:
     return replace(subject, spec=spec.model_copy(update=update), features=features, factors=factors)
 
 
-def _check_words(subject: Subject, used: list[int], prefix: str, needs_codes: bool) -> Iterator[Problem]:
+def _check_words(subject: Subject, used: list[int], prefix: str) -> Iterator[Problem]:
     """A legal notice or a translation cannot make do with column names and bare codes."""
     for factor in subject.factors:
         if factor.is_group and not factor.options.label:
@@ -87,8 +91,6 @@ def _check_words(subject: Subject, used: list[int], prefix: str, needs_codes: bo
         key = f"{prefix}features.{feature.name}"
         if not feature.options.label:
             yield Problem("These letters need a label for it.", "Add one.", key=f"{key}.label")
-        if not needs_codes:
-            continue
         if feature.kind == "code":
             remedy = "Set `kind: number` for a count, or name each code under `levels`."
             yield Problem("A few whole numbers may be a count or a code.", remedy, key=f"features.{feature.name}.kind")
@@ -106,9 +108,7 @@ def _wordless(feature: Feature, is_translation: bool) -> list[str]:
         else []
     )
     # Text is its own words, in the language that it is written in.
-    return [
-        str(own) for own in levels if fold(own) not in named and (is_translation or not any(map(str.isalpha, str(own))))
-    ]
+    return [str(own) for own in levels if fold(own) not in named and (is_translation or _CODE.search(str(own)))]
 
 
 def _check_own_reasons(subject: Subject) -> Iterator[Problem]:

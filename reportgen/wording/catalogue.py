@@ -15,6 +15,11 @@ def shipped(name: str) -> dict[str, Any]:
     return content
 
 
+def own_content(name: str, overrides: Overrides) -> dict[str, Any]:
+    with blaming("This is not YAML.", file=name):
+        return dict(yaml.load(overrides.get(name, ""), yaml.BaseLoader) or {})
+
+
 def overridden(
     content: dict[str, Any],
     name: str,
@@ -23,11 +28,8 @@ def overridden(
     new_keys_under: str | None = None,
 ) -> dict[str, Any]:
     """A message may use the placeholders of the one that it replaces, and those given."""
-    if name not in overrides:
-        return content
-    with blaming("This is not YAML.", file=name):
-        own = dict(yaml.load(overrides[name], yaml.BaseLoader) or {})
-        messages = dict(flatten(own))
+    own = own_content(name, overrides)
+    messages = dict(flatten(own))
     known, problems = dict(flatten(content)), Problems()
     for key, message in messages.items():
         with problems.gathering(), blaming("Its braces do not match.", key=key, file=name):

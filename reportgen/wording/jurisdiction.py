@@ -3,12 +3,10 @@
 import datetime
 from typing import Any
 
-from babel.dates import format_date
-
 from reportgen.core.assets import Overrides
 from reportgen.core.problems import Problem, Problems, suggest
 from reportgen.core.record import CreditScore
-from reportgen.wording.catalogue import overridden, shipped
+from reportgen.wording.catalogue import overridden, own_content, shipped
 from reportgen.wording.language import Language
 from reportgen.wording.options import LenderOptions
 
@@ -22,7 +20,8 @@ PLACEHOLDERS = (
 class Jurisdiction:
     def __init__(self, code: str, language: Language, lender: LenderOptions, overrides: Overrides) -> None:
         name, spoken = f"jurisdictions/{code}.yaml", language.locale.language
-        content = overridden(shipped(name), name, overrides, PLACEHOLDERS, new_keys_under="passages.")
+        standard = shipped(name)
+        content = overridden(standard, name, overrides, PLACEHOLDERS, new_keys_under="passages.")
         self.language, self.lender = language, lender
         self.passages: dict[str, Any] = content["passages"]
         problems = Problems(
@@ -43,6 +42,11 @@ class Jurisdiction:
                         f"{odd[0]!r} is no circumstance.", suggest(odd[0], CIRCUMSTANCES), f"passages.{key}.when", name
                     )
                 )
+        for key, passage in own_content(name, overrides).get("passages", {}).items():
+            # Otherwise this language alone would keep the words that the lender has replaced.
+            if key in standard["passages"] and {*passage} - {"cites", "when"} and spoken not in passage:
+                cause = f"It is replaced in another language, but not in {spoken}."
+                problems.append(Problem(cause, "Translate it.", key=f"passages.{key}", file=name))
         problems.raise_any()
 
     def passages_for(
@@ -51,7 +55,7 @@ class Jurisdiction:
         circumstances = circumstances | {
             name for name, given in [("bureau", self.lender.bureau), ("score", score)] if given
         }
-        words = dict.fromkeys(PLACEHOLDERS, "") | self._parties() | self._score(score) | {"reference": reference}
+        words = dict.fromkeys(PLACEHOLDERS, "") | self.parties() | self._score(score) | {"reference": reference}
         due = {
             key: own[self.language.locale.language]
             for key, own in self.passages.items()
@@ -61,7 +65,7 @@ class Jurisdiction:
             key: {part: own.get(part, "").format_map(words) for part in ("heading", "text")} for key, own in due.items()
         }
 
-    def _parties(self) -> dict[str, str]:
+    def parties(self) -> dict[str, str]:
         lender = self.lender
         words = {
             "contact": (lender.contact or "").rstrip("."),
@@ -76,7 +80,7 @@ class Jurisdiction:
             return {}
         return {
             "score": score["value"],
-            "score_date": format_date(datetime.date.fromisoformat(score["date"]), "long", self.language.locale),
+            "score_date": self.language.date(datetime.date.fromisoformat(score["date"])),
             "score_low": str(score["range"][0]),
             "score_high": str(score["range"][1]),
             "score_factors": "; ".join(factor.rstrip(".") for factor in score["factors"]),

@@ -1,9 +1,11 @@
 """One language's messages."""
 
+import datetime
 from collections.abc import Sequence
 from typing import Any, Literal
 
 from babel import Locale
+from babel.dates import format_date
 from babel.lists import format_list
 
 from reportgen.core.assets import Overrides
@@ -36,6 +38,11 @@ class Language:
 
     def join(self, items: Sequence[str], style: Literal["standard", "or"] = "standard") -> str:
         return format_list(items, style, self.locale)
+
+    def date(self, day: datetime.date) -> str:
+        text = format_date(day, "long", self.locale)
+        # Babel lacks the one ordinal that French dates have.
+        return f"1er{text[1:]}" if self.locale.language == "fr" and day.day == 1 else text
 
     def count(self, key: str, number: Any, **values: Any) -> str:
         """The message in the plural form that goes with the number."""

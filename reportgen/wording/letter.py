@@ -5,8 +5,6 @@ import math
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from babel.dates import format_date
-
 from reportgen.core.record import Record
 from reportgen.wording.jurisdiction import Jurisdiction
 from reportgen.wording.labels import capitalised
@@ -74,7 +72,7 @@ class LetterWriter:
             "draft": text("draft") if self.sender.is_draft else "",
             "recipient": recipient,
             "reference": {"label": text("reference"), "value": record["id"]},
-            "date": {"value": format_date(date, "long", self.language.locale), "iso": date.isoformat()},
+            "date": {"value": self.language.date(date), "iso": date.isoformat()},
             "decision": decision,
             "is_lower_better": outcome.direction < 0,
             "headline": capitalised(text(f"headline.{decision}")),

@@ -37,6 +37,8 @@ class Outcome:
                 f"Letters print the favourable side, which rises towards approval, so {name!r} would say the opposite."
             )
             raise InputError(Problem(cause, "Name that side, as in `chance of repaying`.", key="model.outcome"))
+        if re.search(patterns["is_plural"], (name or "").lower()):
+            raise InputError(Problem(f"{name!r} is plural.", "Letters need it in the singular.", key="model.outcome"))
         is_chance = bool(re.search(patterns["is_chance"], (name or "").lower()))
         # A value on the scale is printed as offset + slope * value.
         self.offset, self.slope, self.decimals = 0.0, 1.0, 0

@@ -1,11 +1,14 @@
 """Every sentence that a spec can produce, for legal review."""
 
 import math
+import re
 from collections.abc import Iterator
 
 from reportgen.core.comparison import Typical
 from reportgen.core.features import Feature
 from reportgen.wording.catalogue import flatten
+from reportgen.wording.jurisdiction import Jurisdiction
+from reportgen.wording.options import LenderOptions
 from reportgen.wording.reasons import ReasonWriter
 
 SPECIMEN_TICKS = 42
@@ -33,7 +36,18 @@ def _cells(feature: Feature, typical: Typical) -> list[float]:
     return [*(round(amount, 0 if feature.is_whole else 4) for amount in amounts), *levels, *feature.special, math.nan]
 
 
-def fixed_sentences(writer: ReasonWriter) -> Iterator[tuple[str, str]]:
-    """The rest of a letter, with its placeholders."""
+def fixed_sentences(writer: ReasonWriter, lender: LenderOptions) -> Iterator[tuple[str, str]]:
+    """The rest of a letter, with placeholders for what differs between applicants."""
     content = writer.language.for_applicants
-    return flatten({key: content[key] for key in ("letter", "counterfactual")})
+    known = {"outcome": writer.outcome.name, "contact": (lender.contact or "").rstrip(".")}
+    for key, message in flatten({key: content[key] for key in ("letter", "counterfactual")}):
+        yield key, _filled(message, known)
+
+
+def passage_specimens(law: Jurisdiction) -> Iterator[tuple[str, str]]:
+    for key, passage in law.passages.items():
+        yield passage.get("cites", key), _filled(passage[law.language.locale.language]["text"], law.parties())
+
+
+def _filled(message: str, known: dict[str, str]) -> str:
+    return re.sub(r"\{(\w+)\}", lambda field: known.get(field[1]) or field[0], message)

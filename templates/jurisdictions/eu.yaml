@@ -9,16 +9,16 @@ passages:
     when: [automated]
     en:
       heading: How this decision was made
-      text: "A computer system made this decision, with no person involved. It applied our fixed conditions and a statistical model to the information listed in this letter. Its result settled whether, or on what terms, we accept your application. The reasons above are the main elements of the decision."
+      text: "A computer system made this decision, with no person involved. It applied a statistical model, and any conditions that hold for all applications, to the information listed in this letter. Its result settled the outcome of your application. The reasons above are the main elements of the decision."
     de:
       heading: So kam die Entscheidung zustande
-      text: "Ein Computersystem hat diese Entscheidung ohne Beteiligung eines Menschen getroffen. Es hat unsere festen Bedingungen und ein statistisches Modell auf die hier aufgeführten Angaben angewandt. Sein Ergebnis bestimmte, ob oder zu welchen Bedingungen wir Ihren Antrag annehmen. Die oben genannten Gründe sind die wesentlichen Elemente der Entscheidung."
+      text: "Ein Computersystem hat diese Entscheidung ohne Beteiligung eines Menschen getroffen. Es hat ein statistisches Modell und etwaige für alle Anträge geltende Bedingungen auf die hier aufgeführten Angaben angewandt. Sein Ergebnis bestimmte, wie über Ihren Antrag entschieden wurde. Die oben genannten Gründe sind die wesentlichen Elemente der Entscheidung."
     fr:
       heading: Comment cette décision a été prise
-      text: "Un système informatique a pris cette décision, sans intervention humaine. Il a appliqué nos conditions fixes et un modèle statistique aux données figurant dans cette lettre. Son résultat a déterminé si, ou à quelles conditions, nous acceptons votre demande. Les motifs ci-dessus sont les principaux éléments de la décision."
+      text: "Un système informatique a pris cette décision, sans intervention humaine. Il a appliqué un modèle statistique, et les éventuelles conditions communes à toutes les demandes, aux données figurant dans cette lettre. Son résultat a déterminé la suite donnée à votre demande. Les motifs ci-dessus sont les principaux éléments de la décision."
     es:
       heading: Cómo se tomó esta decisión
-      text: "Un sistema informático tomó esta decisión, sin intervención humana. Aplicó nuestras condiciones fijas y un modelo estadístico a los datos que figuran en esta carta. Su resultado determinó si aceptamos su solicitud, o en qué condiciones. Los motivos anteriores son los principales elementos de la decisión."
+      text: "Un sistema informático tomó esta decisión, sin intervención humana. Aplicó un modelo estadístico y, en su caso, las condiciones comunes a todas las solicitudes a los datos que figuran en esta carta. Su resultado determinó la respuesta a su solicitud. Los motivos anteriores son los principales elementos de la decisión."
   review:
     cites: "GDPR Art. 16, 22(3) and 77; Directive (EU) 2023/2225 Art. 18, applied from 2026-11-20"
     when: []

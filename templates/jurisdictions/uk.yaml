@@ -27,7 +27,7 @@ passages:
       text: "You can make representations about this decision, ask for a person to intervene and review it, and contest it. You can also complain to us about the decision or about how we used your information. For any of these, contact {contact} and quote reference {reference}."
     de:
       heading: Ihre Rechte
-      text: "Sie können zu dieser Entscheidung Stellung nehmen, verlangen, dass ein Mensch eingreift und sie überprüft, und sie anfechten. Sie können sich bei uns auch über die Entscheidung oder die Verwendung Ihrer Daten beschweren. Wenden Sie sich in jedem Fall an {contact}, und nennen Sie die Referenz {reference}."
+      text: "Sie können zu dieser Entscheidung Stellung nehmen, verlangen, dass ein Mensch eingreift und sie überprüft, und sie anfechten. Sie können sich bei uns auch über die Entscheidung oder die Verwendung Ihrer Daten beschweren. Wenden Sie sich dazu an {contact}, und nennen Sie die Referenz {reference}."
     fr:
       heading: Vos droits
       text: "Vous pouvez présenter vos observations sur cette décision, demander qu’une personne intervienne pour la réexaminer, et la contester. Vous pouvez aussi nous adresser une réclamation sur la décision ou sur l’usage de vos données. Dans tous les cas, contactez {contact} en indiquant la référence {reference}."
@@ -39,13 +39,13 @@ passages:
     when: [declined, bureau]
     en:
       heading: The credit reference agency
-      text: "We reached this decision on the basis of information from {bureau}, {bureau_address}, telephone {bureau_phone}."
+      text: "We reached this decision wholly or partly on the basis of information from {bureau}, {bureau_address}, telephone {bureau_phone}."
     de:
       heading: Die Auskunftei
-      text: "Wir haben diese Entscheidung auf Auskünfte dieser Stelle gestützt: {bureau}, {bureau_address}, Telefon {bureau_phone}."
+      text: "Wir haben diese Entscheidung ganz oder teilweise auf Auskünfte dieser Stelle gestützt: {bureau}, {bureau_address}, Telefon {bureau_phone}."
     fr:
       heading: L’agence d’évaluation du crédit
-      text: "Nous avons pris cette décision sur la base d’informations fournies par {bureau}, {bureau_address}, téléphone {bureau_phone}."
+      text: "Nous avons pris cette décision, en tout ou en partie, sur la base d’informations fournies par {bureau}, {bureau_address}, téléphone {bureau_phone}."
     es:
       heading: La agencia de información crediticia
-      text: "Tomamos esta decisión sobre la base de información de {bureau}, {bureau_address}, teléfono {bureau_phone}."
+      text: "Tomamos esta decisión, total o parcialmente, sobre la base de información de {bureau}, {bureau_address}, teléfono {bureau_phone}."

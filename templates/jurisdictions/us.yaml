@@ -15,10 +15,10 @@ passages:
       text: "Wir haben diese Entscheidung ganz oder teilweise auf einen Bericht dieser Auskunftei gestützt: {bureau}, {bureau_address}, Telefon {bureau_phone}. Sie hat die Entscheidung nicht getroffen und kann Ihnen die Gründe nicht nennen. Sie haben Anspruch auf eine kostenlose Kopie des Berichts, wenn Sie diese binnen 60 Tagen nach Erhalt dieses Schreibens dort anfordern, und können dort falsche oder unvollständige Einträge beanstanden."
     fr:
       heading: Votre rapport de crédit
-      text: "Nous avons fondé cette décision, en tout ou partie, sur un rapport de l’agence {bureau}, {bureau_address}, téléphone {bureau_phone}. L’agence n’a pas pris la décision et ne peut pas vous en donner les motifs. Vous avez droit à une copie gratuite du rapport si vous la lui demandez dans les 60 jours suivant la réception de cet avis, et pouvez contester auprès d’elle toute information inexacte ou incomplète."
+      text: "Nous avons fondé cette décision, en tout ou en partie, sur un rapport de l’agence {bureau}, {bureau_address}, téléphone {bureau_phone}. L’agence n’a pas pris la décision et ne peut pas vous en donner les motifs. Vous avez droit à une copie gratuite du rapport si vous la lui demandez dans les 60 jours suivant la réception de cet avis, et vous pouvez contester auprès d’elle toute information inexacte ou incomplète."
     es:
       heading: Su informe de crédito
-      text: "Basamos esta decisión, total o parcialmente, en un informe de la agencia {bureau}, {bureau_address}, teléfono {bureau_phone}. La agencia no tomó la decisión y no puede explicarle los motivos. Tiene derecho a una copia gratuita del informe si se la pide en los 60 días siguientes a recibir este aviso, y a impugnar ante ella cualquier dato inexacto o incompleto."
+      text: "Basamos esta decisión, total o parcialmente, en un informe de la agencia {bureau}, {bureau_address}, teléfono {bureau_phone}. La agencia no tomó la decisión y no puede explicarle los motivos. Tiene derecho a una copia gratuita del informe si se la pide en los 60 días siguientes a la recepción de este aviso, y a impugnar ante ella cualquier dato inexacto o incompleto."
   score:
     cites: "15 U.S.C. 1681m(a)(2) and 1681g(f)(1) (FCRA 615(a))"
     when: [declined, score]
@@ -29,7 +29,7 @@ passages:
     fr:
       text: "Nous avons aussi utilisé votre score de crédit fourni par {bureau}. Le {score_date}, il était de {score}, sur une échelle de {score_low} à {score_high}. Il reflète votre rapport de crédit et peut évoluer avec lui. Les principaux facteurs qui l’ont abaissé : {score_factors}."
     es:
-      text: "También utilizamos su puntaje de crédito de {bureau}. El {score_date} era de {score}, en una escala de {score_low} a {score_high}. Refleja su informe de crédito y puede cambiar con él. Los factores clave que lo perjudicaron: {score_factors}."
+      text: "También utilizamos su puntuación de crédito de {bureau}. El {score_date} era de {score}, en una escala de {score_low} a {score_high}. Refleja su informe de crédito y puede cambiar con él. Los factores clave que la perjudicaron: {score_factors}."
   equal_credit:
     cites: "12 CFR 1002.9(a)(2) and (b)(1)"
     when: [declined]
@@ -44,4 +44,4 @@ passages:
       text: "La loi fédérale Equal Credit Opportunity Act interdit à un prêteur toute discrimination fondée sur la race, la couleur, la religion, l’origine nationale, le sexe, l’état matrimonial ou l’âge (pourvu que le demandeur ait la capacité de contracter), sur le fait que tout ou partie de ses revenus provient d’une aide publique, ou sur l’exercice de bonne foi d’un droit prévu par le Consumer Credit Protection Act. Le prêteur est {lender}, {lender_address}. L’organisme fédéral qui veille au respect de cette loi est {regulator}, {regulator_address}."
     es:
       heading: Aviso de la Ley de Igualdad de Oportunidades de Crédito
-      text: "La Ley federal de Igualdad de Oportunidades de Crédito prohíbe a un acreedor discriminar a un solicitante por raza, color, religión, origen nacional, sexo, estado civil o edad (siempre que tenga capacidad para contratar); porque todos o parte de sus ingresos procedan de un programa de asistencia pública; o por haber ejercido de buena fe un derecho de la Ley de Protección del Crédito al Consumidor. El acreedor es {lender}, {lender_address}. La agencia federal que vela por su cumplimiento es {regulator}, {regulator_address}."
+      text: "La Ley federal de Igualdad de Oportunidades de Crédito prohíbe a un acreedor discriminar a un solicitante por raza, color, religión, origen nacional, sexo, estado civil o edad (siempre que tenga capacidad para contratar); porque la totalidad o parte de sus ingresos proceda de un programa de asistencia pública; o por haber ejercido de buena fe un derecho de la Ley de Protección del Crédito al Consumidor. El acreedor es {lender}, {lender_address}. La agencia federal que vela por su cumplimiento es {regulator}, {regulator_address}."

@@ -21,6 +21,7 @@ outcome:
   default_short: Punktzahl
   prediction: Ergebnis
   is_chance: 'wahrscheinlichkeit|chance'
+  is_plural: '^(chancen|punkte|aussichten)\b'
   is_adverse: '^(?!.*\b(kein\w*|ohne|nicht)\b).*(ausfall|risiko|verlust|verzug|betrug|ablehnung)'
 
 applicants:
@@ -46,15 +47,15 @@ reason:
   category_unshared: "{label}: Bei Ihnen ist „{value}“ vermerkt, anders als in der Vergleichsgruppe. Das {change}."
   boolean: "{label}: Bei Ihnen ist „{value}“ vermerkt, wie bei {share} {applicants}. Das {change}."
   boolean_unshared: "{label}: Bei Ihnen ist „{value}“ vermerkt, anders als in der Vergleichsgruppe. Das {change}."
-  statement: "{statement}, wie {share} {applicants}. Das {change}."
+  statement: "{statement}. Das gilt auch für {share} {applicants}. Es {change}."
   statement_unshared: "{statement}, anders als die Vergleichsgruppe. Das {change}."
   special: "{label}: Bei Ihnen ist „{value}“ vermerkt, wie bei {share} {applicants}. Das {change}."
   special_unshared: "{label}: Bei Ihnen ist „{value}“ vermerkt, anders als in der Vergleichsgruppe. Das {change}."
   unexplained_code: "{label}: Uns liegt statt einer Zahl ein Kennzeichen vor, wie bei {share} {applicants}. Das {change}."
   unexplained_code_unshared: "{label}: Uns liegt statt einer Zahl ein Kennzeichen vor. Das {change}."
   missing: "{label}: Dazu liegt uns keine Angabe vor. Das {change}."
-  group: "{label} ({members}): Der Vergleich mit dem Durchschnitt {change}."
-  large_group: "{label}: Der Vergleich mit dem Durchschnitt {change}."
+  group: "{label} ({members}): Ihre Angaben dazu weichen vom Durchschnitt ab. Das {change}."
+  large_group: "{label}: Ihre Angaben dazu weichen vom Durchschnitt ab. Das {change}."
 
 fact:
   above: "{label} {gap} über Durchschnitt"
@@ -86,7 +87,7 @@ letter:
   draft: Entwurf, nicht versenden
   signature_unnamed: Ihr Antragsteam
   headline:
-    approved: Ihr Antrag ist bewilligt
+    approved: Ihr Antrag wurde bewilligt
     declined: Ihr Antrag wurde abgelehnt
     undecided: "{outcome}: {result}"
   opening:
@@ -99,8 +100,8 @@ letter:
     score: Wir haben Ihren Antrag automatisch geprüft. Ein statistisches Modell errechnet dafür ein Ergebnis ({outcome}) in Punkten.
     prediction: Wir haben Ihr Ergebnis ({outcome}) automatisch mit einem statistischen Modell errechnet.
   cutoff:
-    higher: Ihres beträgt {result}; wir bewilligen Anträge ab {cutoff}.
-    lower: Ihres beträgt {result}; wir bewilligen Anträge bis {cutoff}.
+    higher: Ihr Ergebnis beträgt {result}; wir bewilligen Anträge ab {cutoff}.
+    lower: Ihr Ergebnis beträgt {result}; wir bewilligen Anträge bis {cutoff}.
     prediction_higher: Es beträgt {result}; wir bewilligen Anträge ab {cutoff}.
     prediction_lower: Es beträgt {result}; wir bewilligen Anträge bis {cutoff}.
   reasons_heading:
@@ -113,10 +114,10 @@ letter:
   typical:
     background:
       one: Als „Durchschnitt“ dient die eine Person, mit der wir Sie verglichen haben.
-      other: „Durchschnitt“ meint die {count} Antragstellenden, mit denen wir Sie verglichen haben.
+      other: „Durchschnitt“ bezeichnet den Mittelwert der {count} Antragstellenden, mit denen wir Sie verglichen haben.
     near_cutoff:
       one: Als „Durchschnitt“ dient die Person in unseren Daten, die die Schwelle am knappsten erreicht.
-      other: „Durchschnitt“ meint die {count} Antragstellenden in unseren Daten, die die Schwelle am knappsten erreichen.
+      other: „Durchschnitt“ bezeichnet den Mittelwert der {count} Antragstellenden in unseren Daten, die die Schwelle am knappsten erreichen.
     why_near_cutoff: Ein Vergleich mit allen Antragstellenden würde nicht zeigen, warum es bei Ihnen nicht gereicht hat.
   chart:
     heading: So setzt sich Ihr Ergebnis zusammen
@@ -130,16 +131,16 @@ letter:
     detail: Angabe
     yours: Bei Ihnen
     typical: Üblich
-    note: Bitte prüfen Sie sie, und teilen Sie uns mit, wenn etwas falsch oder veraltet ist.
+    note: Bitte prüfen Sie diese Angaben und teilen Sie uns mit, wenn etwas falsch oder veraltet ist.
   review:
-    heading: So erreichen Sie eine Überprüfung
-    rights: Sie können verlangen, dass ein Mensch diese Entscheidung überprüft, uns Ihren Standpunkt darlegen und falsche Angaben berichtigen lassen.
+    heading: So beantragen Sie eine Überprüfung
+    rights: Sie können eine Überprüfung durch einen Menschen verlangen, uns Ihren Standpunkt darlegen und falsche Angaben berichtigen lassen.
     contact: Wenden Sie sich dazu an {contact}, und nennen Sie die Referenz {reference}.
     contact_unnamed: Antworten Sie dazu auf dieses Schreiben, und nennen Sie die Referenz {reference}.
   limits:
     heading: Zu dieser Erklärung
-    general: Die Darstellung ist vereinfacht, die Zahlen sind gerundet. Das Modell bewertet Ihre Angaben im Zusammenspiel. Ändert sich eine davon, ändert sich Ihr Ergebnis daher nicht unbedingt um den genannten Betrag, und eine andere Vergleichsgruppe ergäbe andere Beträge.
-    estimated: Die Beträge sind geschätzt und können um etwa {error} abweichen.
+    general: Die Darstellung ist vereinfacht, die Zahlen sind gerundet. Das Modell bewertet Ihre Angaben im Zusammenspiel. Ändert sich eine davon, ändert sich Ihr Ergebnis daher nicht unbedingt um den genannten Wert, und eine andere Vergleichsgruppe ergäbe andere Werte.
+    estimated: Die Werte sind geschätzt und können um etwa {error} abweichen.
   rule_alone: Wir haben Ihren Antrag automatisch geprüft. Er erfüllt eine Bedingung nicht, die für jeden Antrag gilt.
   by_person: Ein Mensch hat Ihren Antrag geprüft und diese Entscheidung getroffen.
 
@@ -152,8 +153,8 @@ counterfactual:
     category: "{label} „{new}“ statt „{old}“"
     boolean: "{label} „{new}“ statt „{old}“"
   found:
-    approval: "{changes}: Bei sonst gleichen Angaben wäre dieser Antrag bewilligt worden."
-    prediction: "{changes}: Bei sonst gleichen Angaben hätte Ihr Ergebnis {result} betragen."
+    approval: "Mit folgenden Werten wäre dieser Antrag bei sonst gleichen Angaben bewilligt worden: {changes}."
+    prediction: "Mit folgenden Werten hätte Ihr Ergebnis bei sonst gleichen Angaben {result} betragen: {changes}."
   note: Das sind Beispiele, kein Angebot und keine Zusage. Ein neuer Antrag wird neu geprüft.
   formulas: Werte, die wir aus diesen Angaben berechnen, würden sich mit ihnen ändern.
   named: dieser Angaben ({labels})

@@ -26,8 +26,9 @@ outcome:
   default: approval score
   default_short: approval
   prediction: result
-  # Regular expressions. A chance is printed as a percentage, and the adverse side of a decision is refused.
+  # Regular expressions. A chance is printed as a percentage. A plural and the adverse side of a decision are refused.
   is_chance: '\b(chance|probability|likelihood)\b'
+  is_plural: '^(chances|odds|points|prospects)\b'
   is_adverse: '^(?!.*\b(no|not|non|never|without|avoiding)\b).*\b(default\w*|risk|loss|arrears|fraud|delinquency|bad|failure|rejection|decline|pd)\b'
 
 # Whom a share is of. It fills {applicants} below.
@@ -141,7 +142,7 @@ letter:
     detail: Detail
     yours: Yours
     typical: Typical
-    note: Please check it, and tell us if anything is wrong or out of date.
+    note: Please check these details, and tell us if anything is wrong or out of date.
   review:
     heading: How to ask for a review
     rights: You can ask for a person to review this decision, give us your point of view, and have wrong information corrected.

@@ -23,6 +23,7 @@ outcome:
   default_short: puntuación
   prediction: resultado
   is_chance: probabilidad|posibilidad
+  is_plural: '^(posibilidades|probabilidades|puntos)\b'
   is_adverse: '^(?!.*\b(sin|no)\b).*\b(impago|incumplimiento|riesgo|pérdida|mora|morosidad|fraude|rechazo)\b'
 
 applicants:
@@ -30,8 +31,8 @@ applicants:
   near_cutoff: del grupo de comparación
 
 change:
-  raised: subió su {outcome} en {effect}
-  lowered: bajó su {outcome} en {effect}
+  raised: aumentó su {outcome} en {effect}
+  lowered: redujo su {outcome} en {effect}
 
 reason:
   above: "{your} {label} {is} {gap} por encima de la media, lo que {change}."
@@ -42,17 +43,17 @@ reason:
   count_below: "{your} {label} ({value}) {is} por debajo de la media ({typical}), lo que {change}."
   about: "{your} {label} ({value}) {is} en torno a la media. Junto con sus demás datos, esto {change}."
   uncompared: En {your} {label} consta {value}, un dato que no tenemos de nadie del grupo de comparación. Esto {change}.
-  code: "En {your} {label} consta {value} ({share} {applicants}). Esto {change}."
+  code: "En {your} {label} consta {value} (igual que {share} {applicants}). Esto {change}."
   code_unshared: En {your} {label} consta {value}, a diferencia del grupo de comparación. Esto {change}.
-  category: "En {your} {label} consta «{value}» ({share} {applicants}). Esto {change}."
+  category: "En {your} {label} consta «{value}» (igual que {share} {applicants}). Esto {change}."
   category_unshared: En {your} {label} consta «{value}», a diferencia del grupo de comparación. Esto {change}.
-  boolean: "En «{label}» consta «{value}» ({share} {applicants}). Esto {change}."
+  boolean: "En «{label}» consta «{value}» (igual que {share} {applicants}). Esto {change}."
   boolean_unshared: En «{label}» consta «{value}», a diferencia del grupo de comparación. Esto {change}.
-  statement: "{statement} ({share} {applicants}). Esto {change}."
+  statement: "{statement} (igual que {share} {applicants}). Esto {change}."
   statement_unshared: "{statement}, a diferencia del grupo de comparación. Esto {change}."
-  special: "En {your} {label} consta «{value}» ({share} {applicants}). Esto {change}."
+  special: "En {your} {label} consta «{value}» (igual que {share} {applicants}). Esto {change}."
   special_unshared: En {your} {label} consta «{value}», a diferencia del grupo de comparación. Esto {change}.
-  unexplained_code: "En {your} {label} consta un código y no una cifra ({share} {applicants}). Esto {change}."
+  unexplained_code: "En {your} {label} consta un código y no una cifra (igual que {share} {applicants}). Esto {change}."
   unexplained_code_unshared: En {your} {label} consta un código y no una cifra. Esto {change}.
   missing: No tenemos constancia de {your} {label}, lo que {change}.
   group: La diferencia entre {your} {label} ({members}) y la media {change}.
@@ -110,7 +111,7 @@ letter:
     declined: Los motivos principales
     undecided: Lo que más influyó
   no_reasons:
-    approved: Ninguno de sus datos superó la media, pero en conjunto fueron suficientes.
+    approved: Ninguno de sus datos le favoreció frente a la media, pero en conjunto fueron suficientes.
     undecided: Ninguno de sus datos supuso una diferencia apreciable con la media.
   typical:
     background:
@@ -140,9 +141,9 @@ letter:
     contact_unnamed: Para ello, responda a esta carta e indique la referencia {reference}.
   limits:
     heading: Sobre esta explicación
-    general: Esta explicación está simplificada y las cifras están redondeadas. El modelo valora sus datos en conjunto, por lo que cambiar uno puede no mover su {outcome} en la cantidad indicada, y otro grupo de comparación daría otras cantidades.
+    general: Esta explicación está simplificada y las cifras están redondeadas. El modelo valora sus datos en conjunto, por lo que puede que cambiar uno no modifique su {outcome} en la cantidad indicada, y otro grupo de comparación daría otras cantidades.
     estimated: Las cantidades son estimaciones y pueden desviarse en torno a {error}.
-  rule_alone: Hemos evaluado su solicitud de forma automática. No cumple una condición que exigimos a todas las solicitudes.
+  rule_alone: La evaluación fue automática. Su solicitud no cumple una condición que exigimos a todas las solicitudes.
   by_person: Una persona ha revisado su solicitud y ha tomado esta decisión.
 
 counterfactual:
@@ -150,12 +151,12 @@ counterfactual:
     approval: Qué habría cambiado la decisión
     prediction: Qué habría cambiado su {outcome}
   change:
-    amount: "{your} {label} en {new} en vez de {old}"
+    amount: "{new} en vez de {old} en {your} {label}"
     category: «{new}» en vez de «{old}» en {your} {label}
     boolean: «{new}» en vez de «{old}» en «{label}»
   found:
-    approval: Con {changes}, y todo lo demás igual, esta solicitud se habría aprobado.
-    prediction: Con {changes}, y todo lo demás igual, su {outcome} habría sido de {result}.
+    approval: Con {changes}, y sin ningún otro cambio, esta solicitud se habría aprobado.
+    prediction: Con {changes}, y sin ningún otro cambio, su {outcome} habría sido de {result}.
   note: Son ejemplos, no una oferta ni una promesa. Toda nueva solicitud se evalúa de nuevo.
   formulas: Las cifras que calculamos a partir de estos datos cambiarían con ellos.
   named: estos datos ({labels})

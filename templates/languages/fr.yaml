@@ -23,6 +23,7 @@ outcome:
   default_short: score
   prediction: résultat
   is_chance: chance|probabilit
+  is_plural: '^(chances|probabilités|points)\b'
   is_adverse: ^(?!.*\b(sans|non|pas|aucun)\b).*(défaut|risque|perte|impayé|fraude|refus)
 
 applicants:
@@ -34,8 +35,8 @@ change:
   lowered: a fait baisser votre {outcome} de {effect}
 
 reason:
-  above: "{your} {label} {is} {gap} au-dessus de la moyenne, ce qui {change}."
-  below: "{your} {label} {is} {gap} en dessous de la moyenne, ce qui {change}."
+  above: "{your} {label} {is} à {gap} au-dessus de la moyenne, ce qui {change}."
+  below: "{your} {label} {is} à {gap} en dessous de la moyenne, ce qui {change}."
   bare_above: "{your} {label} ({value}) {is} à {gap} au-dessus de la moyenne, ce qui {change}."
   bare_below: "{your} {label} ({value}) {is} à {gap} en dessous de la moyenne, ce qui {change}."
   count_above: "{your} {label} ({value}) {is} au-dessus de la moyenne ({typical}), ce qui {change}."
@@ -48,7 +49,7 @@ reason:
   category_unshared: Pour {your} {label}, notre dossier indique « {value} », à la différence du groupe de comparaison. Cela {change}.
   boolean: Pour « {label} », notre dossier indique {value}, comme pour {share} {applicants}. Cela {change}.
   boolean_unshared: Pour « {label} », notre dossier indique {value}, à la différence du groupe de comparaison. Cela {change}.
-  statement: "{statement}, comme {share} {applicants}. Cela {change}."
+  statement: "{statement}. C’est aussi le cas de {share} {applicants}. Cela {change}."
   statement_unshared: "{statement}, à la différence du groupe de comparaison. Cela {change}."
   special: Pour {your} {label}, notre dossier indique « {value} », comme pour {share} {applicants}. Cela {change}.
   special_unshared: Pour {your} {label}, notre dossier indique « {value} », à la différence du groupe de comparaison. Cela {change}.
@@ -84,7 +85,7 @@ letter:
   reference: Référence
   greeting: Bonjour {name},
   greeting_unnamed: Madame, Monsieur,
-  closing: Veuillez agréer nos salutations distinguées.
+  closing: Nous vous prions d’agréer nos salutations distinguées.
   draft: Projet, ne pas envoyer
   signature_unnamed: Le service des demandes
   headline:
@@ -117,7 +118,7 @@ letter:
       one: La « moyenne » désigne la seule personne qui a servi de comparaison.
       other: La « moyenne » est celle des {count} demandeurs qui ont servi de comparaison.
     near_cutoff:
-      one: La « moyenne » désigne la personne qui, dans nos données, atteint le seuil de plus près.
+      one: La « moyenne » désigne la personne qui, dans nos données, atteint le seuil de justesse.
       other: La « moyenne » est celle des {count} demandeurs qui, dans nos données, atteignent tout juste le seuil.
     why_near_cutoff: Une comparaison avec tous les demandeurs ne montrerait pas ce qui vous a manqué.
   chart:
@@ -140,8 +141,8 @@ letter:
     contact_unnamed: Pour cela, répondez à cette lettre en indiquant la référence {reference}.
   limits:
     heading: À propos de cette explication
-    general: "Cette présentation est simplifiée et les chiffres sont arrondis. Le modèle évalue vos données ensemble : en modifier une ne ferait pas forcément varier votre {outcome} du montant indiqué, et un autre groupe de comparaison donnerait d’autres montants."
-    estimated: Les montants sont des estimations, à environ {error} près.
+    general: "Cette présentation est simplifiée et les chiffres sont arrondis. Le modèle évalue vos données ensemble : en modifier une ne ferait pas forcément varier votre {outcome} dans la mesure indiquée, et un autre groupe de comparaison donnerait d’autres valeurs."
+    estimated: Ces valeurs sont des estimations, à environ {error} près.
   rule_alone: Nous avons évalué votre demande automatiquement. Elle ne remplit pas une condition exigée de toute demande.
   by_person: Une personne a examiné votre demande et pris cette décision.
 
@@ -156,7 +157,7 @@ counterfactual:
   found:
     approval: Avec {changes}, le reste étant inchangé, cette demande aurait été acceptée.
     prediction: Avec {changes}, le reste étant inchangé, votre {outcome} aurait été de {result}.
-  note: Ce sont des exemples, sans offre ni promesse. Toute nouvelle demande est évaluée à nouveau.
+  note: Ce sont des exemples, sans offre ni promesse. Toute nouvelle demande fait l’objet d’un nouvel examen.
   formulas: Les chiffres que nous calculons à partir de ces données changeraient avec elles.
   named: de ces données ({labels})
   unnamed: des données sur lesquelles vous pouvez agir

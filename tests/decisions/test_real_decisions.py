@@ -12,6 +12,7 @@ RECORDED = {
     "column": "outcome",
     "approved": "accept",
     "declined": "reject",
+    "referred": "pending",
     "reasons": "codes",
     "codes": {"M1": "We could not verify your income.", "M2": "=Your file is incomplete."},
 }
@@ -37,6 +38,8 @@ def decide(project, computed, outcome, codes=""):
         ("approved", "Accept", "", ("ok", "approved", None, True)),
         ("declined", "reject", "", ("ok", "declined", None, True)),
         ("referred", "", "", ("ok", "referred", None, False)),
+        ("declined", "pending", "", ("ok", "referred", None, False)),
+        ("approved", "pending", "M1", ("ok", "referred", None, False)),
         ("referred", "accept", "", ("ok", "approved", "person", True)),
         ("referred", "reject", "M1", ("ok", "declined", "person", True)),
         ("approved", "reject", "M1", ("ok", "declined", "person", True)),
@@ -69,6 +72,29 @@ def test_a_reviewers_letter_gives_their_reasons_and_not_the_models(project):
         "'=Your file is incomplete.",
         "",
     )
+
+
+def test_a_reviewers_codes_are_no_merits_and_hide_no_rule(project):
+    assert decide(project, "declined", "accept", "M1")["reasons"] == []
+    assert "could not verify" not in project.letter("1")
+    decide(project, "declined", "reject", "M1")
+    project.settings["decision"]["rules"] = [{"when": "debt > 6000", "code": "K1", "text": "Too much debt."}]
+    project.set()
+    assert [reason["code"] for reason in project.records()[0]["reasons"]] == ["K1", "M1"]
+
+
+def test_an_open_application_exports_no_reasons(project):
+    project.set(reports={"reason_codes": {}})
+    assert decide(project, "referred", "")["reasons"]
+    assert (project.out / "reason_codes.csv").read_text().splitlines()[1] == "1,ok,referred,,,,,,,,"
+
+
+def test_a_text_that_two_factors_share_is_given_once_and_the_next_moves_up(project):
+    project.set(reports={"letter": {"formats": "html", "max_reasons": 4}})
+    first, second, third, *_ = (reason["factor"] for reason in project.records()[1]["reasons"])
+    shared = {"reasons": {"any": {"code": "R1", "text": "Too little."}}}
+    project.set(features={first: shared, second: shared}, reports={"letter": {"formats": "html", "max_reasons": 2}})
+    assert [reason["factor"] for reason in project.records()[1]["reasons"]] == [first, third]
 
 
 def test_a_band_on_the_wrong_side_is_refused(project):

@@ -6,7 +6,7 @@ from fontTools.ttLib import TTFont
 from PIL import Image
 
 from reportgen.core.assets import TEMPLATES
-from tests.wording.test_law_and_language import LABELS, LENDER
+from tests.wording.test_law_and_language import GERMAN, LABELS, LENDER
 
 EXTENDS = '{% extends "default/documents/letter.html.j2" %}\n'
 
@@ -17,11 +17,12 @@ def override(project, name, text):
     project.set(templates="own")
 
 
-def test_logo_colour_signature_draft_and_window_come_from_the_spec(project):
+@pytest.mark.parametrize("window", [30, 115])
+def test_logo_colour_signature_draft_and_window_come_from_the_spec(project, window):
     Image.new("RGB", (300, 80), "teal").save(project.folder / "logo.png")
     signatory = {"name": "A. Sample", "title": "Head of Credit", "image": "logo.png"}
     project.set(lender={"name": "Example Bank", "logo": "logo.png", "colour": "#1d4d3b", "signatory": signatory})
-    project.set(reports={"letter": {"draft": True, "paper": "a4", "window": {"left": 30, "top": 60}}})
+    project.set(reports={"letter": {"draft": True, "paper": "a4", "window": {"left": window, "top": 60}}})
     project.records()
     page = project.letter("008")
     assert page.count('src="data:image/png;base64,') == 2
@@ -35,7 +36,7 @@ def test_logo_colour_signature_draft_and_window_come_from_the_spec(project):
     pages[0].extract_text(visitor_text=lambda text, outer, inner, *_: places.setdefault(text.strip(), (outer, inner)))
     outer, inner = places["Sam Example"]
     left, baseline = (outer[4] + outer[0] * inner[4]) * 25.4 / 72, 297 - (outer[5] + outer[3] * inner[5]) * 25.4 / 72
-    assert (left, baseline) == (pytest.approx(30, abs=0.5), pytest.approx(64, abs=1))
+    assert (left, baseline) == (pytest.approx(window, abs=0.5), pytest.approx(64, abs=1))
 
 
 @pytest.mark.parametrize(
@@ -117,6 +118,13 @@ def test_a_faulty_override_is_named_with_its_place(project, name, text, message)
     result = project.validate()
     assert result.status == 2
     assert message in result.err
+
+
+def test_a_passage_cannot_be_replaced_in_only_some_languages(project):
+    override(project, "jurisdictions/eu.yaml", "passages: {review: {en: {text: Ring us.}}}")
+    lender, translations = LENDER | {"signatory": None}, {"de": {"features": GERMAN, "contact": "uns"}}
+    project.set(lender=lender, features=LABELS, translations=translations, reports={"letter": {"jurisdiction": "eu"}})
+    assert "but not in de" in project.validate().err
 
 
 def test_the_merged_file_is_padded_for_duplex_and_indexed(project):

@@ -1,3 +1,4 @@
+import datetime
 import html
 import re
 from pathlib import Path
@@ -73,6 +74,7 @@ def test_every_jurisdiction_in_every_language_fits_two_pages(tmp_path, monkeypat
         pdf = pypdf.PdfReader(run.out / record["files"][1])
         assert (len(pdf.pages), pdf.root_object["/Lang"]) == (2, record["language"])
         assert "/StructTreeRoot" in pdf.root_object
+        assert round(pdf.pages[0].mediabox.width) == 595
         assert record["id"] in pdf.metadata.title
 
 
@@ -84,12 +86,16 @@ def test_a_us_notice_has_its_parts_and_an_approval_has_none(project):
     )
     project.write(
         "applicants.csv",
-        "".join(f"{line},{more}\n" for line, more in lines) + "9,A,1,1,1,True,temporary,610,1/3/27,x\n",
+        "".join(f"{line},{more}\n" for line, more in lines)
+        + "9,A,1,1,1,True,temporary,610,1/3/27,x\n"
+        + "10,A,1,1,1,True,temporary,610,2031-01-01,x\n",
     )
     score = {"value": "fico", "date": "on", "factors": "key", "range": [300, 850]}
     project.set(lender=LENDER, features=LABELS, applicants=project.settings["applicants"] | {"credit_score": score})
     project.set(reports={"letter": {"formats": "html", "jurisdiction": "us"}})
-    assert "'1/3/27' is not a date" in project.records()[2]["problem"]
+    problems = [record.get("problem") for record in project.records()]
+    assert "'1/3/27' is not a date" in problems[2]
+    assert "after the letter" in problems[3]
     notice = [
         "race, color, religion, national origin, sex, marital status",
         "Example Federal Agency, 3 Sample Avenue",
@@ -117,7 +123,7 @@ def test_what_the_law_needs_is_checked_before_any_letter(project, jurisdiction, 
 
 @pytest.fixture
 def bilingual(project):
-    lines = zip(APPLICANTS.splitlines(), ["lang", "", "DE"], strict=True)
+    lines = zip(APPLICANTS.splitlines(), ["lang", "", "DE-ch"], strict=True)
     project.write(
         "applicants.csv", "".join(f"{line},{more}\n" for line, more in lines) + "9,A,1,1,1,True,temporary,it\n"
     )
@@ -167,3 +173,20 @@ def test_an_adverse_outcome_is_refused_in_each_language(project, code, outcome):
     assert project.command("validate", project.spec, "--sentences").status == 0
     project.set(model={"python": "scoring.py:predict", "outcome": outcome})
     assert "would say the opposite" in project.validate().err
+
+
+def test_a_plural_outcome_is_refused(project):
+    project.set(language="fr", features=LABELS, model={"python": "scoring.py:predict", "outcome": "chances de succès"})
+    assert "in the singular" in project.validate().err
+
+
+@pytest.mark.parametrize(("day", "text"), [(1, "1er mai 2027"), (11, "11 mai 2027")])
+def test_french_dates(day, text):
+    assert Language("fr").date(datetime.date(2027, 5, day)) == text
+
+
+@pytest.mark.parametrize("level", ["A11", "0<=X<200", "3-5"])
+def test_a_legal_notice_prints_no_bare_code(project, level):
+    project.write("background.csv", (project.folder / "background.csv").read_text().replace("temporary", level))
+    project.set(lender=LENDER, features=LABELS, reports={"letter": {"jurisdiction": "eu"}})
+    assert f"These have no words: {level}" in project.validate().err
