@@ -111,7 +111,9 @@ def whole_letter() -> Row:
                 by_dice(case, dice, applicants[at : at + 1])
                 usual_way(record, page, "png")
 
-        own, peer = (seconds / len(applicants) for seconds in race(ours, script, rounds=2))
+        # DiCE is random and now and then stalls for many seconds, so the script has two tries.
+        own, *peers = (seconds / len(applicants) for seconds in race(ours, script, script, rounds=2))
+    peer = min(peers)
     return Row(
         "A whole letter, with reasons and counterfactuals",
         duration(own),
