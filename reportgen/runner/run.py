@@ -135,7 +135,7 @@ def _open(folder: RunFolder, prepared: Prepared, identity: dict[str, Any], overw
 def _complete(folder: RunFolder, manifest: dict[str, Any], prepared: Prepared, tally: Tally) -> dict[str, Any]:
     job = prepared.job
     outcomes: tuple[str, ...] = ("approved", "declined") if job.cutoff else ("explained",)
-    outcomes += ("referred",) if job.referral else ()
+    outcomes += ("referred",) if job.referral or tally.counts["referred"] else ()
     counts = {"applicants": len(prepared.applicants)} | {what: tally.counts[what] for what in (*outcomes, "held")}
     counts |= {
         what: tally.counts[what] for what in ["letters", *(["case_files"] if job.spec.reports.case_file else [])]

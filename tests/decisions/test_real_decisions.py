@@ -83,6 +83,12 @@ def test_a_reviewers_codes_are_no_merits_and_hide_no_rule(project):
     assert [reason["code"] for reason in project.records()[0]["reasons"]] == ["K1", "M1"]
 
 
+def test_a_recorded_referral_is_counted_without_a_band(project):
+    decide(project, "declined", "pending")
+    project.set(decision={"max_risk": 0.45, "recorded": RECORDED})
+    assert "0 approved, 0 declined, 1 referred, 0 held" in project.run("--overwrite").out
+
+
 def test_an_open_application_exports_no_reasons(project):
     project.set(reports={"reason_codes": {}})
     assert decide(project, "referred", "")["reasons"]
