@@ -44,7 +44,7 @@ class Draft:
         self.is_regression = bool(self.source.is_regression)
         table = read_table(TableOptions(path=data), "--data", self.source.inputs or ())
         inputs = input_names(Spec(), self.source, table) if self.source.inputs else []
-        spare = [name for name in table.columns if name not in (inputs)]
+        spare = [name for name in table.columns if name not in inputs]
         ids = [name for name in spare if ID_COLUMN.search(fold(name)) and table.column(name).is_unique]
         self.id = next(iter(ids), None)
         self.name = next((name for name in spare if _NAME_COLUMN.fullmatch(fold(name))), None)

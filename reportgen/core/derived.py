@@ -40,10 +40,7 @@ class Derivations:
             slack = np.minimum(slack, np.maximum(0.05 * np.abs(computed), 0.005))
             contradictions[column] = np.abs(given - computed) > slack + 1e-6 * np.abs(computed) + 1e-12
             rows[:, column] = np.where(np.isnan(given), computed, given)
-            sources = [(self.features[at], rows[:, at]) for at in self.sources[column]]
-            has_sources = np.all(
-                [~np.isnan(cells) & ~np.isin(cells, list(own.special)) for own, cells in sources], axis=0
-            )
+            has_sources = np.all([self.features[at].are_ordinary(rows[:, at]) for at in self.sources[column]], axis=0)
             contradictions[column] |= np.isnan(rows[:, column]) & has_sources
         return contradictions
 
@@ -54,3 +51,8 @@ class Derivations:
             moved = ~np.all(are_same(rows[:, sources], originals[..., sources]), axis=1)
             rows[moved, column] = formula.evaluate(self.features, rows[moved])
         return rows
+
+
+def have_new_gaps(rows: Floats, originals: Floats) -> Flags:
+    """The changed rows on which a formula fails, as when income falls to zero."""
+    return np.asarray((np.isnan(rows) & ~np.isnan(originals)).any(axis=-1))

@@ -75,6 +75,10 @@ class Feature:
         is_placeholder = isinstance(value, str) and value != "NA" and fold(value) in MISSING_SPELLINGS
         return value is None or (is_placeholder and fold(value) not in map(fold, self.options.levels))
 
+    def are_ordinary(self, cells: Floats) -> Flags:
+        """Neither gaps nor special values."""
+        return np.asarray(~np.isnan(cells) & ~np.isin(cells, list(self.special)))
+
     def spelling(self, level: object) -> str:
         """What the spec's name for a level and the data's have in common."""
         spelling = fold(level)

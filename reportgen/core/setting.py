@@ -10,6 +10,7 @@ from reportgen.core.comparison import spread
 from reportgen.core.derived import Derivations
 from reportgen.core.expressions import Expression
 from reportgen.core.features import Feature, Flags, Floats
+from reportgen.core.forms import are_same
 from reportgen.core.model import Model
 from reportgen.core.scales import Scale
 
@@ -72,5 +73,5 @@ class Setting:
     def distances(self, row: Floats) -> Floats:
         """(background rows, inputs): amounts differ by so many spreads, and anything else by 1 or 0."""
         apart = np.abs(self.amounts - self.only_amounts(row[None])) / self.spreads
-        differs = (self.background != row) & ~(np.isnan(self.background) & np.isnan(row))
+        differs = ~are_same(self.background, row)
         return np.where(np.isnan(apart), differs, apart)[:, : self.inputs]

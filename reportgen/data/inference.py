@@ -182,7 +182,7 @@ def _sentinel(amounts: Floats) -> float | None:
 
 def _check(feature: Feature, cells: Floats) -> list[Problem]:
     options, key = feature.options, f"features.{feature.name}"
-    amounts = cells[~np.isnan(cells) & ~np.isin(cells, list(feature.special))]
+    amounts = cells[feature.are_ordinary(cells)]
     if feature.is_coded and (feature.kind == "number" or options.special):
         return [Problem("The model takes this column as categories.", "Remove `kind` and `special`.", key=key)]
     if feature.kind == "boolean":

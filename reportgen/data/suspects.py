@@ -17,7 +17,7 @@ def suspects(
 ) -> Iterator[tuple[Flags, str, str]]:
     """The applicants' cells to hold, with a cause and a remedy. A value that is merely large or small is fine."""
     options, key = feature.options, f"features.{feature.name}"
-    known = background[~np.isnan(background) & ~np.isin(background, list(feature.special))]
+    known = background[feature.are_ordinary(background)]
     if not feature.is_amount or not known.size:
         return
     is_amount = ~np.isin(cells, list(feature.special))

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from reportgen.core.derived import have_new_gaps
 from reportgen.core.features import Floats
 from reportgen.core.forms import Form
 from reportgen.core.problems import InputError, Problem, Problems, suggest
@@ -75,7 +76,7 @@ class IceExplainer:
                     self._varied(rows[block], column).reshape(len(rows[block]), -1, rows.shape[1]) for column in rest
                 ]
                 points = np.hstack(varied)
-                is_sound = ~np.any(np.isnan(points) & ~np.isnan(rows[block, None]), axis=2)
+                is_sound = ~have_new_gaps(points, rows[block, None])
                 outputs[block][is_sound] = self.setting.predict(points[is_sound])
             found |= dict(zip(rest, np.split(outputs, np.cumsum(sizes)[:-1], axis=1), strict=True))
         return {column: found[column] for column in self.grids}

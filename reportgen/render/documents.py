@@ -18,9 +18,9 @@ LEFT_WINDOW_AT_MOST = 60
 # Millimetres from the address's top to past the lower edge of the usual envelope's window.
 BELOW_ADDRESS = {"a4": 35, "letter": 26}
 # The most rows that the data's table may have at each attempt. With more, they run on as a paragraph.
-ROOMY, COMPACT, TIGHT = (
-    {"compact": compact, "most_rows": rows} for compact, rows in [(False, 24), (True, 24), (True, 0)]
-)
+ROOMY = {"compact": False, "most_rows": 24}
+COMPACT = {"compact": True, "most_rows": 24}
+TIGHT = {"compact": True, "most_rows": 0}
 
 
 @cache
@@ -45,7 +45,8 @@ def render_document(document: str, content: dict[str, Any], file_format: Format,
     if file_format == "html":
         return render_html(document, content, look).encode()
     is_letter = document == "letter"
-    for layout in [ROOMY, COMPACT, TIGHT][is_letter and _lines_overleaf(content) > LINES_OVERLEAF :]:
+    is_long = is_letter and _lines_overleaf(content) > LINES_OVERLEAF
+    for layout in [COMPACT, TIGHT] if is_long else [ROOMY, COMPACT, TIGHT]:
         pdf, pages = _printer(document, paper, look).print(render_html(document, content | layout, look, for_pdf=True))
         if not is_letter or pages <= LETTER_PAGES:
             break

@@ -108,15 +108,15 @@ class Job:
         declined = ~self.cutoff.approves(outputs) if self.cutoff else np.zeros(len(who), dtype=bool)
         average = self.explainers["background"].baseline
         # A comparison with the average cannot say why someone who does no worse than it was declined.
+        no_worse = declined & (self.setting.direction * (self.scale.of(outputs) - average) >= 0)
         can_compare = "near_cutoff" in self.explainers
-        unexplained = declined & can_compare & (self.setting.direction * (self.scale.of(outputs) - average) >= 0)
-        unexplained |= self.spec.background.near_cutoff
+        unexplained = (no_worse & can_compare) | self.spec.background.near_cutoff
         records = dict(self._compare("background", batch, who[~unexplained], outputs[~unexplained]))
         if can_compare:
             unexplained |= declined & np.array([at in records and not records[at]["reasons"] for at in who.tolist()])
             records.update(self._compare("near_cutoff", batch, who[unexplained], outputs[unexplained]))
-        for at, output in zip(who[declined].tolist(), outputs[declined].tolist(), strict=True):
-            if not can_compare and self.setting.direction * (self.scale.of(np.array(output)) - average) >= 0:
+        else:
+            for at in who[no_worse].tolist():
                 records[at]["reasons"] = []
         self._apply_rules(batch, who, declined.tolist(), records)
         for at in who[declined & self.referral.approves(outputs)].tolist() if self.referral else []:
@@ -161,9 +161,9 @@ class Job:
                     own.setdefault("unavailable", {})[name] = str(error)
         if not (case_file := self.spec.reports.case_file):
             return
+        explained = [records[at] for at in who.tolist()]
         for name, explainer in self.explainers.items():
-            own = [records[at] for at in who.tolist()]
-            due = np.flatnonzero([case_file.is_for(record) and record["comparison"]["group"] != name for record in own])
+            due = np.flatnonzero([case_file.is_for(own) and own["comparison"]["group"] != name for own in explained])
             result = explainer.explain(rows[due, : self.subject.inputs], outputs[due])
             for position, shap in zip(due.tolist(), _shap_records(result), strict=True):
                 other = {"size": self.sizes[name], "baseline": shap["baseline"], "values": shap["values"]}

@@ -58,8 +58,8 @@ def make_voices(
 def _translated(subject: Subject, translator: Translator) -> Subject:
     spec, words, text = subject.spec, translator.words, translator.text
     options = {feature.name: feature.options for feature in subject.features}
-    options = translator.factors("features", options, list(options))
-    groups = translator.factors("groups", spec.groups, list(spec.groups))
+    options = translator.factors("features", options)
+    groups = translator.factors("groups", spec.groups)
     features = [
         replace(own, options=options[own.name], special=own.special | options[own.name].special)
         for own in subject.features
@@ -114,16 +114,10 @@ def _wordless(feature: Feature, is_translation: bool) -> list[str]:
 def _check_own_reasons(subject: Subject) -> Iterator[Problem]:
     for factor in subject.factors:
         feature = subject.features[factor.columns[0]]
-        cases = (
-            ["any"]
-            if factor.is_group
-            else ["any", "missing", *map(fold, feature.special), *map(feature.spelling, feature.levels)]
-        )
-        cases += (
-            []
-            if factor.is_group
-            else {"number": ["above", "below"], "boolean": ["true", "false"]}.get(feature.kind, [])
-        )
+        cases = ["any"]
+        if not factor.is_group:
+            cases += ["missing", *map(fold, feature.special), *map(feature.spelling, feature.levels)]
+            cases += {"number": ["above", "below"], "boolean": ["true", "false"]}.get(feature.kind, [])
         for case in factor.options.reasons:
             if feature.spelling(case) not in cases and not (feature.kind == "code" and case.lstrip("-").isdigit()):
                 key = f"{'groups' if factor.is_group else 'features'}.{factor.name}.reasons.{case}"

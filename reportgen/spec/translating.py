@@ -54,12 +54,11 @@ class Translator:
             self.text(original, translated.get(name), f"{key}.{name}")
         return dict.fromkeys(originals, "") | translated
 
-    def factors(self, section: str, originals: dict[str, Any], names: list[str]) -> dict[str, Any]:
-        """`names` are all that the section may have."""
+    def factors(self, section: str, originals: dict[str, Any]) -> dict[str, Any]:
         given: dict[str, FactorTranslation] = getattr(self.words, section)
-        for name in sorted(given.keys() - set(names)):
+        for name in sorted(given.keys() - originals.keys()):
             self.problems.append(
-                Problem("There is no such name.", suggest(name, names), key=f"{self.key}.{section}.{name}")
+                Problem("There is no such name.", suggest(name, originals), key=f"{self.key}.{section}.{name}")
             )
         return {
             name: self._factor(own, given.get(name, FactorTranslation()), f"{section}.{name}")

@@ -68,7 +68,7 @@ class Jurisdiction:
     def parties(self) -> dict[str, str]:
         lender = self.lender
         words = {
-            "contact": (lender.contact or "").rstrip("."),
+            "contact": lender.contact_phrase,
             "bureau_phone": lender.bureau.phone if lender.bureau else "",
         }
         for role, party in [("lender", lender), ("regulator", lender.regulator), ("bureau", lender.bureau)]:

@@ -45,7 +45,7 @@ class LetterWriter:
             "cutoff": "" if outcome.cutoff is None else outcome.cutoff_text(),
             "name": recipient["name"],
             "reference": record["id"],
-            "contact": (lender.contact or "").rstrip("."),
+            "contact": lender.contact_phrase,
         }
 
         def text(key: str) -> str:

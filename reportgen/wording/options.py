@@ -75,3 +75,8 @@ class LenderOptions(Options):
     """For headings and rules, such as "#14395c"."""
     font: SpecPath | None = None
     """A TTF or OTF file for the characters that the shipped font lacks."""
+
+    @property
+    def contact_phrase(self) -> str:
+        """As it stands inside a sentence."""
+        return (self.contact or "").rstrip(".")

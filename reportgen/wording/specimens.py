@@ -39,7 +39,7 @@ def _cells(feature: Feature, typical: Typical) -> list[float]:
 def fixed_sentences(writer: ReasonWriter, lender: LenderOptions) -> Iterator[tuple[str, str]]:
     """The rest of a letter, with placeholders for what differs between applicants."""
     content = writer.language.for_applicants
-    known = {"outcome": writer.outcome.name, "contact": (lender.contact or "").rstrip(".")}
+    known = {"outcome": writer.outcome.name, "contact": lender.contact_phrase}
     for key, message in flatten({key: content[key] for key in ("letter", "counterfactual")}):
         yield key, _filled(message, known)
 

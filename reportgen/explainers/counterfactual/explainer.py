@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from reportgen.core.derived import have_new_gaps
 from reportgen.core.features import Floats, Integers
 from reportgen.core.forms import Form, Linear
 from reportgen.core.problems import InputError, ModelError, Problem, Problems
@@ -73,9 +74,8 @@ class CounterfactualExplainer:
 
     def _is_barred(self, space: Space) -> bool:
         """By a rule that no allowed change touches."""
-        position = {feature.name: at for at, feature in enumerate(self.setting.features)}
-        rules = zip(self.setting.rules, self.setting.fired(space.row[None])[0], strict=True)
-        return any(fired and not space.axes_behind([position[name] for name in rule.names]) for rule, fired in rules)
+        rules = zip(space.axes_by_rule, self.setting.fired(space.row[None])[0], strict=True)
+        return any(fired and not axes for axes, fired in rules)
 
     def _solve(self, space: Space) -> Shortlist:
         """Exactly, where the model's form allows it. Otherwise the list stays empty and unproven."""
@@ -139,7 +139,7 @@ def _check_scorable(setting: Setting, lever: Lever) -> None:
     rows[:, lever.column] = lever.values
     setting.derivations.follow(rows, original)
     try:
-        setting.predict(rows[~np.any(np.isnan(rows) & ~np.isnan(original), axis=1)])
+        setting.predict(rows[~have_new_gaps(rows, original)])
     except ModelError as error:
         cause = f"It allows a value that cannot be scored. {error.problems[0].cause}"
         raise InputError(Problem(cause, "Narrow its bounds, step or categories.", key=lever.key)) from error

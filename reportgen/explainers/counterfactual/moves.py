@@ -7,6 +7,7 @@ from itertools import chain
 
 import numpy as np
 
+from reportgen.core.derived import have_new_gaps
 from reportgen.core.feature_options import ChangeOptions
 from reportgen.core.features import Flags, Floats, Integers
 from reportgen.core.problems import InputError, Problem, suggest
@@ -155,8 +156,7 @@ class Space:
     def leeway(self, points: Integers) -> Floats:
         """How far the real model's output is beyond the goal. A point that a rule declines has none."""
         rows = self.rows(points)
-        # A formula can fail, as when income falls to zero.
-        is_void = (np.isnan(rows) & ~np.isnan(self.row)).any(axis=1) | self.setting.fired(rows).any(axis=1)
+        is_void = have_new_gaps(rows, self.row) | self.setting.fired(rows).any(axis=1)
         leeway = np.full(len(points), -np.inf)
         leeway[~is_void] = self.goal.direction * (self.setting.predict(rows[~is_void]) - self.goal.output)
         return leeway
@@ -169,3 +169,8 @@ class Space:
         """The axes that move any of these columns, directly or through a formula."""
         roots = {root for column in columns for root in self.setting.derivations.roots(column)}
         return [at for at, axis in enumerate(self.axes) if axis.column in roots]
+
+    @cached_property
+    def axes_by_rule(self) -> list[list[int]]:
+        position = {feature.name: at for at, feature in enumerate(self.setting.features)}
+        return [self.axes_behind([position[name] for name in rule.names]) for rule in self.setting.rules]

@@ -7,6 +7,7 @@ from math import comb
 
 import numpy as np
 
+from reportgen.core.derived import have_new_gaps
 from reportgen.core.features import Flags, Floats, Integers
 from reportgen.core.forms import Form
 from reportgen.core.setting import Cutoff
@@ -60,20 +61,18 @@ class Separable:
     def of(cls, space: Space, form: Form) -> "Separable | None":
         """None where a formula or a rule ties two changeable features together."""
         setting, count = space.setting, len(space.axes)
-        position = {feature.name: at for at, feature in enumerate(setting.features)}
         by_input = [space.axes_behind([column]) for column in range(setting.inputs)]
-        by_rule = [space.axes_behind([position[name] for name in rule.names]) for rule in setting.rules]
-        if any(len(axes) > 1 for axes in by_input + by_rule):
+        if any(len(axes) > 1 for axes in by_input + space.axes_by_rule):
             return None
         rows, starts = space.rows(space.singles()), np.r_[0, np.cumsum(space.sizes)]
         axis_of = np.repeat(np.arange(count), space.sizes)
-        is_void = np.asarray((np.isnan(rows) & ~np.isnan(space.row)).any(axis=1))
+        is_void = have_new_gaps(rows, space.row)
         rows[is_void] = space.row
         encoded = form.encode(rows[:, : setting.inputs])
         subsets = _subsets(count, space.most_changes)
         if subsets is None or not form.covers(encoded).all():
             return None
-        for axes, fired in zip(by_rule, setting.fired(rows).T, strict=True):
+        for axes, fired in zip(space.axes_by_rule, setting.fired(rows).T, strict=True):
             is_void |= fired & np.isin(axis_of, axes)
             if fired[space.axes[0].home]:
                 subsets = subsets[subsets[:, axes].any(axis=1)]
