@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import chain
 
 import numpy as np
+from babel.numbers import is_currency
 
 from reportgen.core.derived import have_new_gaps
 from reportgen.core.feature_options import ChangeOptions
@@ -48,6 +49,8 @@ class Lever:
             if is_listed:
                 raise self._refusal("order, to and moves are for categories.", "Use direction, min and max.")
             self.values = self._steps(amounts[~np.isnan(amounts)])
+            # A few accounts in credit do not make a negative bill something to aim for.
+            self.stops_at_zero = change.min is None and is_currency(feature.options.unit or "")
             return
         if change.step or change.min is not None or change.max is not None:
             raise self._refusal("step, min and max are for amounts.", "Use order, to or moves.")
@@ -105,7 +108,8 @@ class Lever:
     def _may_become(self, own: float) -> Flags:
         way = {"up": 1, "down": -1, "any": 0}[self.change.direction]
         if self.feature.is_amount:
-            return way * self.values >= way * own
+            floor = 0 if self.stops_at_zero and own >= 0 else -np.inf
+            return (way * self.values >= way * own) & (self.values >= floor)
         allowed = np.isin(self.values, self.moves.get(own, []) if self.moves else self.values)
         if way:
             beyond = self.order[self.order.index(own) :: way] if own in self.order else []
