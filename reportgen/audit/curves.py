@@ -39,7 +39,7 @@ class Curves:
 
     def panel(self, marks: Sequence[Any], y_label: str) -> Panel:
         names = [] if self.words.feature.is_amount else [self.value(at) for at in range(len(self.grid))]
-        unit = self.words.feature.options.unit
+        unit = self.words.amounts.unit
         return Panel(
             marks, "", y_label, f"{self.label}, {unit.replace('percent', '%')}" if unit else self.label, columns=names
         )

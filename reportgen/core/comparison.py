@@ -21,6 +21,8 @@ class Typical:
     missing_share: float
     # From the 1st to the 99th percentile.
     usual_range: tuple[float, ...] = ()
+    # An amount that more than half of the group have, such as no capital gains, and their share.
+    majority: tuple[float, float] | None = None
 
     @classmethod
     def of(cls, feature: Feature, cells: Floats) -> "Typical":
@@ -35,7 +37,10 @@ class Typical:
         if not amounts.size:
             return cls(None, 0, shares, missing_share)
         usual_range = tuple(np.quantile(amounts, [0.01, 0.99]).tolist())
-        return cls(float(amounts.mean()), spread(amounts), shares, missing_share, usual_range)
+        median = float(np.median(amounts))
+        share = np.count_nonzero(amounts == median) / len(cells)
+        majority = (median, share) if share > 0.5 else None
+        return cls(float(amounts.mean()), spread(amounts), shares, missing_share, usual_range, majority)
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,7 @@ class ChangeOptions(Options):
     step: float | None = Field(None, gt=0)
     """A changed amount is a multiple of this. Default: a round number that suits the background."""
     min: float | None = None
-    """Default: the background's least."""
+    """Default: the background's least, but an amount of money that is not below zero stays so."""
     max: float | None = None
     """Default: the background's greatest."""
     weight: float = Field(1, gt=0)
@@ -50,7 +50,7 @@ class FeatureOptions(FactorOptions):
     kind: Literal["number", "category", "boolean", "text", "image"] | None = None
     """Default: inferred from the model and the background. Free text and images are never inferred."""
     unit: Unit | None = None
-    """A currency code such as USD, percent, or a word such as years."""
+    """A currency code such as USD, percent, or a word such as years. With its singular: child|children."""
     full_scale: float | None = Field(None, gt=0)
     """With unit: percent, the value that means 100%: 100, or 1 for fractions."""
     levels: dict[Text, Text] = Field(default_factory=dict)

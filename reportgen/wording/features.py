@@ -10,7 +10,7 @@ from reportgen.core.feature_options import FactorOptions
 from reportgen.core.features import Feature
 from reportgen.wording.labels import is_plural, label_from_name
 from reportgen.wording.language import Language
-from reportgen.wording.numbers import Amounts, Shares, decimals_for, decimals_in
+from reportgen.wording.numbers import Amounts, Shares, decimals_for, decimals_in, names_unit
 from reportgen.wording.quoting import printable
 
 MOST_CHARACTERS_LISTED = 70
@@ -43,7 +43,8 @@ class FeatureWords:
         self.label = self.subject["label"]
         self.sources = Expression(options.derived).names if options.derived else []
         is_year = not options.unit and overall.mean is not None and 1900 < overall.mean < 2100 and overall.spread < 30
-        self.amounts = Amounts(language, options.unit, grouped=feature.kind == "number" and not is_year)
+        unit = None if options.unit and names_unit(self.label, options.unit, language) else options.unit
+        self.amounts = Amounts(language, unit, grouped=feature.kind == "number" and not is_year)
         self.shares = Shares(language)
         self.multiplier = 100 / (options.full_scale or 100)
         self.decimals = decimals_for(overall.spread * self.multiplier)
@@ -131,6 +132,10 @@ class FeatureWords:
         if abs(gap) <= min(max(0.05 * typical.spread * self.multiplier, 0.5 * is_count), 0.02 * abs(mean)):
             return Fact("about", {"value": self._amount(cell)})
         side = "above" if gap > 0 else "below"
+        # The average is one that few people have, so a gap alone would make the usual case sound unusual.
+        if typical.majority and cell == typical.majority[0]:
+            share = self.shares.of(typical.majority[1])
+            return Fact(f"common_{side}", {"value": self.value(cell), "typical": self.typical(typical), "share": share})
         # Nobody has 1.1 children more than anyone else.
         if is_count and self.decimals:
             return Fact(f"count_{side}", {"value": self.value(cell), "typical": self.typical(typical)})

@@ -3,8 +3,11 @@
 import re
 
 _WORD_BREAKS = re.compile(r"[_.\s-]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Za-z]{2})(?=\d)")
-_AFTER_THE_NOUN = re.compile(r" (?:of|in|on|at|to|for|per|since|with|from|by)\b.*| \(.*| \w+ed$| \d+$")
-_IRREGULAR_PLURALS = {"children", "people"}
+_AFTER_THE_NOUN = re.compile(
+    r" (?:of|in|on|at|to|for|per|since|with|from|by|over|during|within)\b.*| \(.*| \w+ed$| \d+$"
+    r"| (?:past due|(?:over)?due|overdrawn|late|outstanding|paid|held|made|left|(?:last|this) (?:week|month|year))$"
+)
+_IRREGULAR_PLURALS = {"children": "child", "people": "person"}
 
 
 def label_from_name(name: str) -> str:
@@ -19,10 +22,13 @@ def is_plural(label: str) -> bool:
 
 
 def singular(unit: str) -> str:
-    """Of a regular plural at its end. A short one, such as ms, is an abbreviation."""
-    if len(unit) < 4 or not is_plural(unit):
+    """Of its main noun: "payment in arrears"."""
+    if not is_plural(unit):
         return unit
-    return re.sub(r"(?:(?<=ch)e|(?<=sh)e|(?<=ss)e|(?<=x)e)?s$", "", re.sub(r"ies$", "y", unit))
+    head = _AFTER_THE_NOUN.sub("", unit)
+    before, space, noun = head.rpartition(" ")
+    regular = re.sub(r"(?:(?<=ch)e|(?<=sh)e|(?<=ss)e|(?<=x)e)?s$", "", re.sub(r"ies$", "y", noun))
+    return before + space + _IRREGULAR_PLURALS.get(noun, regular) + unit[len(head) :]
 
 
 def capitalised(text: str) -> str:

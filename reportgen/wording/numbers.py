@@ -1,6 +1,7 @@
 """Prints amounts, in their units and in the reader's language."""
 
 import math
+import re
 from decimal import Decimal, localcontext
 from functools import lru_cache
 
@@ -19,6 +20,16 @@ def is_universal_unit(unit: str) -> bool:
     return unit in DURATIONS or unit == "percent" or is_currency(unit)
 
 
+def names_unit(label: str, unit: str, language: Language) -> bool:
+    """Whether the label already says what is counted, as "hours per week" does."""
+    if unit not in DURATIONS:
+        is_word = not is_universal_unit(unit) and len(unit) > 3
+        return is_word and bool(re.search(rf"(?i)\b{re.escape(unit.rpartition('|')[2])}\b", label))
+    word = _duration(Decimal(2), unit, "0", language.locale).split()[-1]
+    # Further on it is a period: "longest delay in the last 12 months".
+    return bool(re.search(rf"(?i)^([^\W\d]+\W){{0,2}}{word}\b|(\b[ie]n |\(){word}\)?$", label))
+
+
 def decimals_for(spread: float) -> int:
     """Enough decimals to tell apart values that differ by a fraction of their usual spread."""
     return min(8, max(0, -math.floor(math.log10(spread / 4)))) if spread > 0 else 0
@@ -34,7 +45,8 @@ class Amounts:
 
     def __init__(self, language: Language, unit: str | None = None, grouped: bool = True) -> None:
         self.language = language
-        self.unit = unit
+        self._one, _, self._several = (unit or "").rpartition("|")
+        self.unit = self._several or None
         self.is_money = bool(unit and is_currency(unit))
         self.whole_part = "#,##0" if grouped else "0"
         self._moulds: dict[tuple[bool, int, int, str | None], str] = {}
@@ -48,8 +60,17 @@ class Amounts:
         if self.unit in DURATIONS:
             return _duration(_exact(number, decimals), self.unit, self._pattern(decimals), self.language.locale)
         text = self.bare(number, decimals)
-        unit = singular(self.unit) if text == "1" and self.language.is_english else self.unit
-        return self.language.say("numbers.with_unit", amount=text, unit=unit)
+        word = self._several if abs(number) >= 2 else self._word_for(_exact(number, decimals))
+        return self.language.say("numbers.with_unit", amount=text, unit=word) if word else text
+
+    def _word_for(self, number: Decimal) -> str:
+        """The lender's own unit. Only an English singular can be guessed, and no word is better than a wrong one."""
+        if self._one:
+            return self._one if self.language.locale.plural_form(number) == "one" else self._several
+        is_abbreviation = len(self._several) < 4 or "/" in self._several
+        if str(abs(number)) != "1" or is_abbreviation:
+            return self._several
+        return singular(self._several) if self.language.is_english else ""
 
     def difference(self, size: float, decimals: int) -> str:
         """A gap, as it would be said aloud: $36k, 4 years, 2.5 percentage points."""

@@ -34,6 +34,7 @@ def _cells(feature: Feature, typical: Typical) -> list[float]:
     amounts = [] if typical.mean is None else [*typical.usual_range, typical.mean]
     levels = [
         *typical.shares,
+        *(typical.majority or ())[:1],
         *map(feature.cell, feature.levels),
         *([0.0, 1.0] if feature.storage == "boolean" else []),
     ]

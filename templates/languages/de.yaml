@@ -39,6 +39,8 @@ reason:
   bare_below: "{label}: Ihr Wert von {value} liegt um {gap} unter dem Durchschnitt. Das {change}."
   count_above: "{label}: Ihr Wert ({value}) liegt über dem Durchschnitt ({typical}). Das {change}."
   count_below: "{label}: Ihr Wert ({value}) liegt unter dem Durchschnitt ({typical}). Das {change}."
+  common_above: "{label}: Ihr Wert beträgt {value}, wie bei {share} {applicants}, liegt aber über dem Durchschnitt ({typical}). Das {change}."
+  common_below: "{label}: Ihr Wert beträgt {value}, wie bei {share} {applicants}, liegt aber unter dem Durchschnitt ({typical}). Das {change}."
   about: "{label}: Ihr Wert ({value}) entspricht etwa dem Durchschnitt. Das Zusammenspiel mit Ihren übrigen Angaben {change}."
   uncompared: "{label}: Ihr Wert ist {value}; für die Vergleichsgruppe liegt uns keiner vor. Das {change}."
   code: "{label}: Ihr Wert ist {value}, wie bei {share} {applicants}. Das {change}."
@@ -66,6 +68,8 @@ fact:
   bare_below: "{label} {gap} unter Durchschnitt"
   count_above: "{label} ({value}) über Durchschnitt"
   count_below: "{label} ({value}) unter Durchschnitt"
+  common_above: "{label} ({value}) über Durchschnitt"
+  common_below: "{label} ({value}) unter Durchschnitt"
   about: "{label} etwa im Durchschnitt"
   uncompared: "{label} ({value})"
   code: "{label} ({value})"
@@ -154,12 +158,12 @@ counterfactual:
     approval: Was die Entscheidung geändert hätte
     prediction: Was Ihr Ergebnis geändert hätte
   change:
-    amount: "{label} {new} statt {old}"
-    category: "{label} „{new}“ statt „{old}“"
-    boolean: "{label} „{new}“ statt „{old}“"
+    amount: Ihr Wert für „{label}“ {new} statt {old} betragen hätte
+    category: für „{label}“ die Angabe „{new}“ statt „{old}“ vorgelegen hätte
+    boolean: für „{label}“ die Angabe „{new}“ statt „{old}“ vorgelegen hätte
   found:
-    approval: "Mit folgenden Werten wäre dieser Antrag bei sonst gleichen Angaben bewilligt worden: {changes}."
-    prediction: "Mit folgenden Werten hätte Ihr Ergebnis bei sonst gleichen Angaben {result} betragen: {changes}."
+    approval: Bei sonst gleichen Angaben wäre dieser Antrag bewilligt worden, wenn {changes}.
+    prediction: Bei sonst gleichen Angaben hätte Ihr Ergebnis {result} betragen, wenn {changes}.
   note: Das dient der Veranschaulichung und ist weder Angebot noch Zusage. Ein neuer Antrag wird neu geprüft.
   formulas: Werte, die wir aus diesen Angaben berechnen, würden sich mit ihnen ändern.
   named: dieser Angaben ({labels})

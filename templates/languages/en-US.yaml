@@ -44,11 +44,13 @@ change:
 reason:
   above: Your {label} {is} {gap} above the typical applicant's, which {change}.
   below: Your {label} {is} {gap} below the typical applicant's, which {change}.
-  bare_above: Your {label} of {value} {is} {gap} above the typical applicant's, which {change}.
-  bare_below: Your {label} of {value} {is} {gap} below the typical applicant's, which {change}.
+  bare_above: Your {label}, at {value}, {is} {gap} above the typical applicant's, which {change}.
+  bare_below: Your {label}, at {value}, {is} {gap} below the typical applicant's, which {change}.
   count_above: Your {label} {is} {value}, above the typical applicant's {typical}. This {change}.
   count_below: Your {label} {is} {value}, below the typical applicant's {typical}. This {change}.
-  about: Your {label} of {value} {is} about typical. Taken with your other details, this {change}.
+  common_above: Your {label} {is} {value}, as {it_is} for {share} of {applicants}. That is still above the average of {typical}, which {change}.
+  common_below: Your {label} {is} {value}, as {it_is} for {share} of {applicants}. That is still below the average of {typical}, which {change}.
+  about: Your {label}, at {value}, {is} about typical. Taken with your other details, this {change}.
   uncompared: Your {label} {is} {value}, a figure that we have for none of the applicants we compared you with. This {change}.
   code: Your {label} {is} {value}, as {it_is} for {share} of {applicants}. This {change}.
   code_unshared: Your {label} {is} {value}, unlike the applicants we compared you with. This {change}.
@@ -76,6 +78,8 @@ fact:
   bare_below: "{label} {gap} below typical"
   count_above: "{label} ({value}) above typical"
   count_below: "{label} ({value}) below typical"
+  common_above: "{label} ({value}) above typical"
+  common_below: "{label} ({value}) below typical"
   about: "{label} about typical"
   uncompared: "{label} ({value})"
   code: "{label} ({value})"

@@ -1,7 +1,7 @@
 # Model-written: have it reviewed. No sentence depends on the gender of a label.
 agreement:
-  singular: {your: su, is: está}
-  plural: {your: sus, is: están}
+  singular: {your: su, is: está, had: hubiera}
+  plural: {your: sus, is: están, had: hubieran}
 
 numbers:
   with_unit: "{amount} {unit}"
@@ -41,6 +41,8 @@ reason:
   bare_below: "{your} {label} ({value}) {is} {gap} por debajo de la media, lo que {change}."
   count_above: "{your} {label} ({value}) {is} por encima de la media ({typical}), lo que {change}."
   count_below: "{your} {label} ({value}) {is} por debajo de la media ({typical}), lo que {change}."
+  common_above: En {your} {label} consta {value} (igual que {share} {applicants}). Aun así, queda por encima de la media ({typical}), lo que {change}.
+  common_below: En {your} {label} consta {value} (igual que {share} {applicants}). Aun así, queda por debajo de la media ({typical}), lo que {change}.
   about: "{your} {label} ({value}) {is} en torno a la media. Junto con sus demás datos, esto {change}."
   uncompared: En {your} {label} consta {value}, un dato que no tenemos de nadie del grupo de comparación. Esto {change}.
   code: "En {your} {label} consta {value} (igual que {share} {applicants}). Esto {change}."
@@ -68,6 +70,8 @@ fact:
   bare_below: "{label} {gap} bajo la media"
   count_above: "{label} ({value}) sobre la media"
   count_below: "{label} ({value}) bajo la media"
+  common_above: "{label} ({value}) sobre la media"
+  common_below: "{label} ({value}) bajo la media"
   about: "{label} en torno a la media"
   uncompared: "{label} ({value})"
   code: "{label} ({value})"
@@ -156,12 +160,12 @@ counterfactual:
     approval: Qué habría cambiado la decisión
     prediction: Qué habría cambiado su {outcome}
   change:
-    amount: "{new} en vez de {old} en {your} {label}"
-    category: «{new}» en vez de «{old}» en {your} {label}
-    boolean: «{new}» en vez de «{old}» en «{label}»
+    amount: "{your} {label} {had} sido de {new} en vez de {old}"
+    category: en {your} {label} hubiera constado «{new}» en vez de «{old}»
+    boolean: en «{label}» hubiera constado «{new}» en vez de «{old}»
   found:
-    approval: Con {changes}, y sin ningún otro cambio, esta solicitud se habría aprobado.
-    prediction: Con {changes}, y sin ningún otro cambio, su {outcome} habría sido de {result}.
+    approval: Si {changes}, sin ningún otro cambio, esta solicitud se habría aprobado.
+    prediction: Si {changes}, sin ningún otro cambio, su {outcome} habría sido de {result}.
   note: Es solo orientativo, no una oferta ni una promesa. Toda nueva solicitud se evalúa de nuevo.
   formulas: Las cifras que calculamos a partir de estos datos cambiarían con ellos.
   named: estos datos ({labels})

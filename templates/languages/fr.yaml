@@ -1,7 +1,7 @@
 # Model-written, so have it reviewed. No sentence depends on the gender of a label.
 agreement:
-  singular: {your: votre, is: se situe}
-  plural: {your: vos, is: se situent}
+  singular: {your: votre, is: se situe, had: avait}
+  plural: {your: vos, is: se situent, had: avaient}
 
 numbers:
   with_unit: "{amount} {unit}"
@@ -41,6 +41,8 @@ reason:
   bare_below: "{your} {label} ({value}) {is} à {gap} en dessous de la moyenne, ce qui {change}."
   count_above: "{your} {label} ({value}) {is} au-dessus de la moyenne ({typical}), ce qui {change}."
   count_below: "{your} {label} ({value}) {is} en dessous de la moyenne ({typical}), ce qui {change}."
+  common_above: Pour {your} {label}, notre dossier indique {value}, comme pour {share} {applicants}. Ce chiffre reste supérieur à la moyenne ({typical}), ce qui {change}.
+  common_below: Pour {your} {label}, notre dossier indique {value}, comme pour {share} {applicants}. Ce chiffre reste inférieur à la moyenne ({typical}), ce qui {change}.
   about: "{your} {label} ({value}) {is} dans la moyenne. Avec vos autres données, cela {change}."
   uncompared: Pour {your} {label}, notre dossier indique {value}, sans chiffre comparable chez les autres demandeurs. Cela {change}.
   code: Pour {your} {label}, notre dossier indique {value}, comme pour {share} {applicants}. Cela {change}.
@@ -68,6 +70,8 @@ fact:
   bare_below: "{label} {gap} sous la moyenne"
   count_above: "{label} ({value}) au-dessus de la moyenne"
   count_below: "{label} ({value}) sous la moyenne"
+  common_above: "{label} ({value}) au-dessus de la moyenne"
+  common_below: "{label} ({value}) sous la moyenne"
   about: "{label} dans la moyenne"
   uncompared: "{label} ({value})"
   code: "{label} ({value})"
@@ -156,12 +160,12 @@ counterfactual:
     approval: Ce qui aurait changé la décision
     prediction: Ce qui aurait changé votre {outcome}
   change:
-    amount: "{your} {label} à {new} au lieu de {old}"
-    category: « {new} » au lieu de « {old} » pour {your} {label}
-    boolean: "{new} au lieu de {old} pour « {label} »"
+    amount: "{your} {label} {had} été de {new} au lieu de {old}"
+    category: notre dossier avait indiqué « {new} » au lieu de « {old} » pour {your} {label}
+    boolean: notre dossier avait indiqué {new} au lieu de {old} pour « {label} »
   found:
-    approval: Avec {changes}, le reste étant inchangé, cette demande aurait été acceptée.
-    prediction: Avec {changes}, le reste étant inchangé, votre {outcome} aurait été de {result}.
+    approval: Si {changes}, le reste étant inchangé, cette demande aurait été acceptée.
+    prediction: Si {changes}, le reste étant inchangé, votre {outcome} aurait été de {result}.
   note: Ceci est donné à titre indicatif, sans offre ni promesse. Toute nouvelle demande fait l’objet d’un nouvel examen.
   formulas: Les chiffres que nous calculons à partir de ces données changeraient avec elles.
   named: de ces données ({labels})

@@ -190,3 +190,20 @@ def test_a_legal_notice_prints_no_bare_code(project, level):
     project.write("background.csv", (project.folder / "background.csv").read_text().replace("temporary", level))
     project.set(lender=LENDER, features=LABELS, reports={"letter": {"jurisdiction": "eu"}})
     assert f"These have no words: {level}" in project.validate().err
+
+
+@pytest.mark.parametrize(
+    ("code", "label", "remedy"),
+    [
+        ("de", "Schulden", "bewilligt worden, wenn Ihr Wert für „Schulden“ 6 Monate statt 12 Monate betragen hätte."),
+        ("fr", "dettes", "Si vos dettes avaient été de 6 mois au lieu de 12 mois, le reste"),
+        ("es", "deuda", "Si su deuda hubiera sido de 6 meses en vez de 12 meses, sin"),
+    ],
+)
+def test_a_remedy_is_a_whole_sentence(project, code, label, remedy):
+    project.write("scoring.py", "def predict(rows): return 0.2 + 0.6 * (rows.debt < 2000) * (rows.debt != 12)")
+    project.add("9,A,1,1,12,True,temporary")
+    debt = {"label": label, "unit": "months", "change": {"step": 6, "min": 6, "max": 12}}
+    project.set(language=code, features=GERMAN | {"debt": debt}, methods={"counterfactual": {}})
+    project.records()
+    assert remedy in " ".join(text(project, "9").split())

@@ -4,7 +4,7 @@ from babel.numbers import format_currency, format_decimal
 
 from reportgen.wording.labels import is_plural, label_from_name
 from reportgen.wording.language import Language
-from reportgen.wording.numbers import Amounts
+from reportgen.wording.numbers import Amounts, names_unit
 from tests.conftest import BACKGROUND
 
 
@@ -88,7 +88,7 @@ def test_a_few_whole_numbers_are_a_code_until_the_spec_says_more(project, option
 def test_the_words_follow_the_data(project):
     project.write("scoring.py", "def predict(rows): return 0.9 - 0.8 * (abs(rows.income - 50_000) < 1000)")
     project.add("9,A,1,50010,2000,False,temporary")
-    assert project.records()[-1]["reasons"][0]["text"].startswith("Your income of $50,010 is about typical.")
+    assert project.records()[-1]["reasons"][0]["text"].startswith("Your income, at $50,010, is about typical.")
 
 
 def test_a_group_is_one_reason(project):
@@ -134,6 +134,8 @@ def test_differences_are_said_as_people_say_them(unit, size, decimals, expected)
         ("BILL_AMT1", "bill amt 1", False),
         ("marital-status", "marital status", False),
         ("Expenses", "expenses", True),
+        ("days_past_due", "days past due", True),
+        ("payments_last_year", "payments last year", True),
     ],
 )
 def test_labels_come_from_column_names(name, label, plural):
@@ -143,7 +145,7 @@ def test_labels_come_from_column_names(name, label, plural):
 def test_a_number_without_a_unit_is_stated_beside_its_gap(project):
     project.set(features={"debt": {"label": "Your debt 2"}})
     first = project.records()[1]["reasons"][0]
-    assert first["text"].startswith("Your debt 2 of 7,000 is 5,000 above the typical applicant's, which lowered")
+    assert first["text"].startswith("Your debt 2, at 7,000, is 5,000 above the typical applicant's, which lowered")
     assert first["short"].startswith("debt 2: 5,000 above typical")
 
 
@@ -162,11 +164,62 @@ def test_an_outcome_that_names_the_adverse_side_is_refused(project, outcome, sta
 
 
 @pytest.mark.parametrize(
-    ("unit", "one"), [("late payments", "late payment"), ("inquiries", "inquiry"), ("searches", "search"), ("ms", "ms")]
+    ("code", "unit", "printed"),
+    [
+        ("en-US", "late payments", ["0 late payments", "1 late payment", "2 late payments"]),
+        ("en-US", "inquiries", ["0 inquiries", "1 inquiry", "2 inquiries"]),
+        ("en-US", "searches in arrears", ["0 searches in arrears", "1 search in arrears", "2 searches in arrears"]),
+        ("en-US", "children", ["0 children", "1 child", "2 children"]),
+        ("en-US", "foot|feet", ["0 feet", "1 foot", "2 feet"]),
+        ("en-US", "ms", ["0 ms", "1 ms", "2 ms"]),
+        ("de", "Zahlung|Zahlungen", ["0 Zahlungen", "1 Zahlung", "2 Zahlungen"]),
+        ("fr", "retard|retards", ["0 retard", "1 retard", "2 retards"]),
+        ("es", "pagos", ["0 pagos", "1", "2 pagos"]),
+        ("es", "km", ["0 km", "1 km", "2 km"]),
+    ],
 )
-def test_one_of_a_unit_is_singular(unit, one):
-    amounts = Amounts(Language("en-US"), unit)
-    assert [amounts.amount(1, 0), amounts.amount(2, 0)] == [f"1 {one}", f"2 {unit}"]
+def test_one_of_a_unit_is_singular(code, unit, printed):
+    amounts = Amounts(Language(code), unit)
+    assert [amounts.amount(number, 0).replace("\u00a0", " ") for number in range(3)] == printed
+
+
+@pytest.mark.parametrize(
+    ("code", "label", "unit", "is_named"),
+    [
+        ("en-US", "hours per week", "hours", True),
+        ("en-US", "number of months at this address", "months", True),
+        ("en-US", "length of the loan in months", "months", True),
+        ("en-US", "number of late payments", "payment|payments", True),
+        ("en-US", "longest delay in the last 12 months", "months", False),
+        ("en-US", "delay in recent months", "months", False),
+        ("en-US", "holidays", "days", False),
+        ("en-US", "USD balance", "USD", False),
+        ("de", "Stunden pro Woche", "hours", True),
+        ("fr", "nombre d\u2019heures par semaine", "hours", True),
+        ("es", "plazo del préstamo (meses)", "months", True),
+    ],
+)
+def test_a_label_may_name_its_unit(code, label, unit, is_named):
+    assert names_unit(label, unit, Language(code)) == is_named
+
+
+def test_a_unit_in_the_label_is_not_repeated(project):
+    project.set(features={"debt": {"label": "days overdrawn", "unit": "days"}})
+    assert project.records()[1]["reasons"][0]["text"].startswith("Your days overdrawn, at 7,000, are 5,000 above the")
+
+
+def test_an_amount_that_most_people_have_is_said_to_be_common(project):
+    project.write("scoring.py", "def predict(rows): return 0.5 + rows.income / 100_000")
+    BACKGROUND.assign(income=[0] * 90 + [6000] * 10).to_csv(project.folder / "background.csv", index=False)
+    project.add("9,A,1,0,2000,False,temporary", "10,A,1,100,2000,False,temporary")
+    project.set(features={"income": {"label": "gains", "unit": "USD", "reasons": {"below": {"code": "LOW"}}}})
+    none, little = (record["reasons"][0] for record in project.records()[2:])
+    assert (none["code"], none["text"]) == (
+        "LOW",
+        "Your gains are $0, as they are for 90% of applicants. That is still below the average of $600, which lowered "
+        "your approval score by 0.6 points.",
+    )
+    assert little["text"].startswith("Your gains are $500 below the typical applicant's")
 
 
 def test_a_chance_is_never_rounded_to_a_certainty(project):

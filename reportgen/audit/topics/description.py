@@ -89,7 +89,7 @@ class Description(Topic):
 
     @staticmethod
     def _kind(feature: Feature) -> str:
-        unit = f", in {feature.options.unit}" if feature.options.unit else ""
+        unit = f", in {feature.options.unit.rpartition('|')[2]}" if feature.options.unit else ""
         return {"code": "count or code", "boolean": "yes or no"}.get(feature.kind, feature.kind) + unit
 
     def _remarks(self, feature: Feature, at: int, group: str | None) -> str:
