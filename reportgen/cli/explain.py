@@ -8,19 +8,23 @@ from pydantic_core import to_json
 from reportgen.cli.terminal import Status, say
 from reportgen.core.problems import InputError, Problem, suggest
 from reportgen.core.record import Record
+from reportgen.data.applicants import IMAGES_AT_ONCE
 from reportgen.runner.chunks import levels_of
 from reportgen.runner.job import Job
 from reportgen.runner.preparation import prepare
 from reportgen.wording.waterfall import Step, waterfall
 
 BAR_WIDTH = 24
+# A wrong id is compared with those of so many rows, but not with a held row's, which may be part of a name.
+SUGGESTED_FROM = 8192
 
 
 def explain(spec: Path, applicant_id: str, as_json: bool) -> Status:
     prepared = prepare(spec)
     applicants = prepared.applicants
     if (at := applicants.ids.positions([applicant_id]).get(applicant_id)) is None:
-        remedy = suggest(applicant_id, next(iter(applicants.ids)))
+        first = applicants.first(IMAGES_AT_ONCE if applicants.has_images else SUGGESTED_FROM)
+        remedy = suggest(applicant_id, (first.ids[at] for at in first.sound.tolist()))
         raise InputError(Problem(f"No applicant has the id {applicant_id!r}.", remedy))
     _, batch = next(applicants.batches(1, lambda number: number == at))
     with levels_of(prepared.job, batch):

@@ -9,7 +9,8 @@ from rich import progress as bars
 from rich.console import Console
 
 from reportgen.cli.gates import show_gates
-from reportgen.cli.terminal import Status, say, show_held, warn
+from reportgen.cli.held import show_held
+from reportgen.cli.terminal import Status, say, warn
 from reportgen.core.problems import counted
 from reportgen.runner.folder import INDEX
 from reportgen.runner.preparation import Live

@@ -42,10 +42,3 @@ def show_problems(problems: Sequence[Problem]) -> None:
             warn(f"  {problem.remedy}")
     if len(problems) > 1:
         warn(f"\n{counted(len(problems), 'problem')}.")
-
-
-def show_held(held: Sequence[tuple[str, str]], total: int, most: int = 10) -> None:
-    for applicant_id, problem in held[:most]:
-        say(f"  {applicant_id or '(no id)'}: {problem}", colour="yellow")
-    if total > most:
-        say(f"  … and {total - most:,} more.")

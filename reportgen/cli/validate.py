@@ -5,7 +5,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from reportgen.audit.words import share
-from reportgen.cli.terminal import Status, say, show_held
+from reportgen.cli.held import loggable_id, show_held
+from reportgen.cli.terminal import Status, say
 from reportgen.core.problems import InputError, counted
 from reportgen.runner.auditing import check_audit_inputs
 from reportgen.runner.chunks import ChunkWorker, levels_of
@@ -54,7 +55,7 @@ def _would_be_held(prepared: Prepared) -> Iterator[tuple[str, str]]:
         problems = {at: str(problem) for at, problem in batch.problems.items()}
         with levels_of(prepared.job, batch):
             problems |= {at: record["problem"] for at, record in prepared.job.unscorable(batch).items()}
-        yield from ((batch.ids[at], problems[at]) for at in sorted(problems))
+        yield from ((loggable_id(batch.ids[at], problems[at]), problems[at]) for at in sorted(problems))
 
 
 def _try_templates(prepared: Prepared) -> None:

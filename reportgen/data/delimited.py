@@ -2,17 +2,17 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, tee
 
 from reportgen.core.problems import InputError, Problem
 from reportgen.core.text import encoding_of, open_text
 from reportgen.data.header import ROWS_ABOVE_HEADER, find_header, header_fit
 from reportgen.data.rows import ROWS_AT_ONCE, RowSource
 from reportgen.data.sources import MOST_COLUMNS
+from reportgen.data.stray_quotes import Layout, first_runaway
 from reportgen.data.table import LONGEST_CELL
 
 SEPARATORS = ",;\t|"
@@ -26,8 +26,8 @@ class DelimitedSource(RowSource):
         return self.options.encoding or encoding_of(self.path)
 
     @cached_property
-    def layout(self) -> tuple[str, int]:
-        """The separator under which the header reads best, and the header's number of cells."""
+    def layout(self) -> Layout:
+        """With the separator under which the header reads best."""
         lines = list(islice(self._lines(), ROWS_ABOVE_HEADER))
         if any("\0" in line for line in lines[:1]):
             cause = f"{self.path.name} is not text in {self.encoding}."
@@ -41,7 +41,8 @@ class DelimitedSource(RowSource):
             headers[separator] = top[find_header(top, self.expected)] if top else []
         best = max(SEPARATORS, key=lambda separator: header_fit(headers[separator], self.expected))
         self.likely_decimal = "." if best == "," else None
-        return best, len(headers[best])
+        width, first = len(headers[best]), next((line for line in lines if best in line), "")
+        return Layout(best, width, is_spaced=f"{best} " in first and width > 1)
 
     def _rows(self) -> Iterator[list[str]]:
         return chain.from_iterable(self._some_rows())
@@ -63,23 +64,11 @@ class DelimitedSource(RowSource):
             remedy = "Name its encoding here, or save all of it as UTF-8."
             raise InputError(Problem(cause, remedy, key=self.beside("encoding"))) from None
 
-    def _separators(self, cell: str) -> int:
-        """In free text a comma has a space after it, or ends a line."""
-        separator = self.layout[0]
-        return cell.count(separator) if self._is_spaced else len(re.findall(rf"{re.escape(separator)}\S", cell))
-
-    @cached_property
-    def _is_spaced(self) -> bool:
-        """Whether the file puts spaces after its separators, as its first line that has one shows."""
-        separator = self.layout[0]
-        first = next((line for line in islice(self._lines(), ROWS_ABOVE_HEADER) if separator in line), "")
-        return f"{separator} " in first and self.layout[1] > 1
-
     def _some_rows(self) -> Iterator[list[list[str]]]:
-        separator, width = self.layout
-        reader, count = csv.reader(self._lines(), delimiter=separator, skipinitialspace=True), 0
+        unread, behind = tee(self._lines())
+        reader, count = csv.reader(unread, delimiter=self.layout.separator, skipinitialspace=True), 0
         while True:
-            rows, lines = list[list[str]](), reader.line_num
+            rows, lines_before = list[list[str]](), reader.line_num
             try:
                 rows.extend(islice(reader, ROWS_AT_ONCE))
             except csv.Error:
@@ -88,10 +77,9 @@ class DelimitedSource(RowSource):
                 raise InputError(Problem(cause, remedy, file=self.path.name, row=count + len(rows) + 1)) from None
             if not rows:
                 return
-            # A stray quotation mark swallows the rows after it, which shows as a cell with a whole row in it.
-            for number, row in enumerate(rows if reader.line_num - lines > len(rows) else [], start=count + 1):
-                if any(self._separators(cell) >= max(1, width - 1) for cell in row if "\n" in cell or "\r" in cell):
-                    cause = "A quotation mark opens here and runs on into later rows, which would be lost."
-                    raise InputError(Problem(cause, "Close it or remove it.", file=self.path.name, row=number))
+            lines = list(islice(behind, reader.line_num - lines_before))
+            if len(lines) > len(rows) and (at := first_runaway(lines, self.layout)) is not None:
+                cause = "A quotation mark opens here and runs on into later rows, which would be lost."
+                raise InputError(Problem(cause, "Close it or remove it.", file=self.path.name, row=count + at + 1))
             count += len(rows)
             yield rows

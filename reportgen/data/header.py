@@ -1,12 +1,69 @@
-"""Finds the row of column names, below any titles."""
+"""The row of column names: where it is, below any titles, and how the other rows fit it."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, zip_longest
+from operator import itemgetter, methodcaller
 
 from reportgen.core.features import fold
 
 ROWS_ABOVE_HEADER = 30
 # What an expected name counts for in the search for the header, where any other word counts 1.
 NAMED = 100_000
+# In the problem of a row whose cells may have slipped into other columns.
+UNEVEN = "cells and the header has"
+# A row with nothing else in it is empty, or a rule under the header.
+content = methodcaller("strip", " \t\r\n\xa0\u3000-=\x1a")
+# A file that was appended brings its byte-order mark, which also hides a quotation mark from the reader.
+_bare = methodcaller("strip", '\ufeff" \t')
+
+
+@dataclass(frozen=True)
+class Header:
+    rows_above: int
+    names: list[str]
+    # The positions of those that are not empty. An unnamed column is a saved index or a spacer.
+    named: list[int]
+    # Of a row, which may well end in a separator that the header lacks.
+    usual_width: int
+    # It has none of the expected names, so it may be somebody's row.
+    is_doubtful: bool
+
+    @cached_property
+    def _words(self) -> set[str]:
+        """The names that a value is unlikely to share, as it might 1 or A."""
+        return {_spelling(name) for name in self.names if len(name) > 1 and any(map(str.isalpha, name))}
+
+    def lookalikes(self, rows: list[list[str]]) -> list[int]:
+        """The rows that have most of these names."""
+        # The quick way: such a row starts or ends with one.
+        ends = chain.from_iterable(map(itemgetter(0, -1), filter(None, rows)))
+        if self._words.isdisjoint(map(str.casefold, map(_bare, ends))):
+            return []
+        half = max(len(self._words) / 2, 1)
+        return [at for at, row in enumerate(rows) if len(self._words.intersection(map(_spelling, row))) > half]
+
+    def is_repeated_by(self, row: list[str]) -> bool:
+        return all(_spelling(own) == _spelling(cell) for own, cell in zip_longest(self.names, row, fillvalue=""))
+
+    def even_out(self, rows: list[list[str]]) -> tuple[Sequence[int], dict[int, str]]:
+        """Pads short rows. Returns those that are not empty, and by position among them, why any is broken."""
+        width = len(self.names)
+        # The quick way, for rows that a program wrote.
+        if set(map(len, rows)) == {width} and all(map(content, map(itemgetter(self.named[0]), rows))):
+            return range(len(rows)), {}
+        filled, causes = [at for at, row in enumerate(rows) if content("".join(row))], {}
+        for position, row in enumerate(map(rows.__getitem__, filled)):
+            # Even an empty cell too many shows that the others may have moved, as after 52,000 without quotes.
+            if not self.named[-1] < len(row) <= max(width, self.usual_width) or "".join(row[width:]).strip():
+                causes[position] = f"The row has {len(row)} {UNEVEN} {width}."
+            row += [""] * (width - len(row))
+        return filled, causes
+
+
+def _spelling(name: str) -> str:
+    return str.casefold(_bare(name))
 
 
 def header_fit(row: Sequence[str], expected: Collection[str]) -> int:

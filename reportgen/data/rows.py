@@ -2,11 +2,10 @@
 
 import sys
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice, tee
-from operator import itemgetter, methodcaller
+from operator import itemgetter
 from statistics import mode
 
 import numpy as np
@@ -14,39 +13,13 @@ import pandas as pd
 
 from reportgen.core.features import fold
 from reportgen.core.problems import InputError, Problem
-from reportgen.data.header import ROWS_ABOVE_HEADER, find_header
+from reportgen.data.header import NAMED, ROWS_ABOVE_HEADER, Header, content, find_header, header_fit
 from reportgen.data.sources import FileSource, Names, chosen_columns
 from reportgen.data.table import Table
 
 # With every column, and not only those that are kept.
 ROWS_AT_ONCE = 128
 TOTALS = {"total", "totals", "grand total", "sum", "summe", "gesamt", "gesamtergebnis", "total général"}
-# A row with nothing else in it is empty, or a rule under the header.
-_content = methodcaller("strip", " \t\r\n\xa0\u3000-=\x1a")
-
-
-@dataclass(frozen=True)
-class Header:
-    rows_above: int
-    names: list[str]
-    # The positions of those that are not empty. An unnamed column is a saved index or a spacer.
-    named: list[int]
-    # Of a row, which may well end in a separator that the header lacks.
-    usual_width: int
-
-    def even_out(self, rows: list[list[str]]) -> tuple[Sequence[int], dict[int, str]]:
-        """Pads short rows. Returns those that are not empty, and by position among them, why any is broken."""
-        width = len(self.names)
-        # The quick way, for rows that a program wrote.
-        if set(map(len, rows)) == {width} and all(map(_content, map(itemgetter(self.named[0]), rows))):
-            return range(len(rows)), {}
-        filled, causes = [at for at, row in enumerate(rows) if _content("".join(row))], {}
-        for position, row in enumerate(map(rows.__getitem__, filled)):
-            # Even an empty cell too many shows that the others may have moved, as after 52,000 without quotes.
-            if not self.named[-1] < len(row) <= max(width, self.usual_width) or "".join(row[width:]).strip():
-                causes[position] = f"The row has {len(row)} cells and the header has {width}."
-            row += [""] * (width - len(row))
-        return filled, causes
 
 
 class RowSource(FileSource):
@@ -67,7 +40,8 @@ class RowSource(FileSource):
             raise InputError(Problem(f"{self.path.name} {cause}.", key=self.key))
         widths = [len(row) for row in rows[top:] if any(row)]
         usual = widths[1] if len(set(widths[1:])) == 1 else mode(widths)
-        return Header(top, names, [at for at, name in enumerate(names) if name], usual)
+        is_doubtful = bool(self.expected) and header_fit(names, self.expected) < NAMED
+        return Header(top, names, [at for at, name in enumerate(names) if name], usual, is_doubtful)
 
     def _read(self, size: int | None, names: Names) -> Iterator[Table]:
         header, size = self.header, size or sys.maxsize
@@ -78,10 +52,11 @@ class RowSource(FileSource):
         while True:
             body, numbers, broken = list[object](), list[int](), dict[int, str]()
             while rows := list(islice(rest, min(ROWS_AT_ONCE, size - len(body)))):
+                self._blank_out_headers(rows, count)
                 filled, causes = header.even_out(rows)
                 if filled and _is_total(rows[filled[-1]]):
                     rest, ahead = tee(rest)
-                    if not any(_content("".join(row)) for row in ahead):
+                    if not any(content("".join(row)) for row in ahead):
                         causes[len(filled) - 1] = "The last row looks like a total. If it is one, remove it."
                     del ahead
                 broken |= {len(body) + at: cause for at, cause in causes.items()}
@@ -100,8 +75,18 @@ class RowSource(FileSource):
                 is_workbook=self.is_workbook,
                 likely_decimal=self.likely_decimal,
                 broken=tuple(broken.items()),
+                may_lack_header=header.is_doubtful,
             )
+
+    def _blank_out_headers(self, rows: list[list[str]], rows_above: int) -> None:
+        """Files that were joined end to end each bring their own."""
+        for at in self.header.lookalikes(rows):
+            if not self.header.is_repeated_by(rows[at]):
+                cause = "This is a second header with other columns, so the rows below it would be misread."
+                remedy = "Give every part of the file the same columns, in the same order."
+                raise InputError(Problem(cause, remedy, file=self.path.name, row=rows_above + at + 1))
+            rows[at] = []
 
 
 def _is_total(row: list[str]) -> bool:
-    return fold(next(cell for cell in row if _content(cell))).rstrip(":") in TOTALS
+    return fold(next(cell for cell in row if content(cell))).rstrip(":") in TOTALS

@@ -15,6 +15,7 @@ from reportgen.core.problems import InputError, Problem, suggest
 
 # The csv module's own limit.
 LONGEST_CELL = 131_072
+_NO_HEADER = "It has none of the expected names. Is it the right file, and does it have a header?"
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Table:
     likely_decimal: str | None = "."
     # Rows that could not be split into cells, by position, and why.
     broken: tuple[tuple[int, str], ...] = ()
+    # If so, its column names could be a person's name and address, which no message may repeat.
+    may_lack_header: bool = False
 
     @classmethod
     def of(cls, frame: pd.DataFrame, name: str, key: str) -> "Table":
@@ -65,7 +68,8 @@ class Table:
                 cause = f"{self.name} has no column {name!r}, which {needed_by}."
                 # PAY_6 is no misspelling of PAY_2.
                 alike = [own for own in spare if re.findall(r"\d+", own) == re.findall(r"\d+", name)]
-                problems.append(Problem(cause, suggest(name, alike), key=key or self.key))
+                remedy = _NO_HEADER if self.may_lack_header else suggest(name, alike)
+                problems.append(Problem(cause, remedy, key=key or self.key))
             elif count > 1:
                 cause = f"{self.name} has {count} columns named {name!r}."
                 problems.append(Problem(cause, "Remove or rename all but one.", key=key or self.key))

@@ -1,11 +1,16 @@
 """Cells and rows that could be misread without anybody noticing."""
 
+from itertools import product
+
 import openpyxl
 import pandas as pd
 import pytest
 
+from reportgen.core.problems import InputError
+from reportgen.core.table_options import TableOptions
 from reportgen.core.text import encoding_of
 from reportgen.data.dates import date_readings
+from reportgen.data.reading import read_table
 from tests.conftest import APPLICANTS, BACKGROUND
 
 HEADER = APPLICANTS.splitlines()[0]
@@ -107,3 +112,55 @@ def test_bytes_that_do_not_fit_the_encoding_name_the_key(project):
 )
 def test_readings_of_a_date(text, date_format, days):
     assert list(map(str, date_readings(text, date_format))) == days
+
+
+def test_no_two_stray_quotation_marks_swallow_a_row(tmp_path):
+    """Wherever one opens and another closes, and whichever cells are empty."""
+    path, places = tmp_path / "table.csv", range(5)
+    for separator, opens, closes, empty, closing in product(",\t", places, places, places, ['"{}"', '{}"']):
+        rows = [[f"{row}{at}" * (at != empty) for at in places] for row in "habc"]
+        rows[0][empty] = "gap"
+        rows[1][opens], rows[2][closes] = f'"{rows[1][opens]}', closing.format(rows[2][closes])
+        path.write_text("".join(separator.join(row) + "\n" for row in rows))
+        with pytest.raises(InputError, match="row 2: A quotation mark"):
+            read_table(TableOptions(path=path), "applicants", ["gap"])
+
+
+@pytest.mark.parametrize("end", ["", " "])
+def test_a_cell_may_have_several_lines(project, end):
+    project.add(f'9,A,"Flat 1,\n""The Elms"", 2,000 Long Road,\nTown"{end},50000,1,True,permanent')
+    assert project.records()[2]["recipient"]["address"] == ['Flat 1, "The Elms", 2,000 Long Road, Town']
+
+
+@pytest.mark.parametrize("again", [HEADER, HEADER.upper(), '\ufeff"' + HEADER.replace(",", '","') + '"'])
+def test_files_that_were_joined_give_the_clean_result(project, again):
+    clean = project.records()
+    project.write("applicants.csv", APPLICANTS.replace("008", f"{again}\n008"))
+    assert project.records() == clean
+
+
+@pytest.mark.parametrize("columns", ["debt,income", "monthly_income,debt"])
+def test_a_joined_file_with_other_columns_is_refused(project, columns):
+    project.add(HEADER.replace("income,debt", columns), "9,A,1,2000,50000,True,permanent")
+    result = project.run()
+    assert (result.status, project.out.exists()) == (2, False)
+    assert "row 4\n  This is a second header" in result.err
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        APPLICANTS.partition("\n")[2],
+        APPLICANTS.replace("Zoë Sample", "Zoë\nSample"),
+        "name,id,postcode,income,debt,owns_car,job\nZoë, Sample,007,01234,86000,2000,True,permanent\n",
+    ],
+    ids=["no header", "line break in a name", "comma in a name"],
+)
+def test_a_name_in_the_wrong_place_stays_out_of_the_log(project, text):
+    project.write("applicants.csv", text)
+    as_json, explained = (
+        project.command(*own) for own in [("validate", project.spec, "--json"), ("explain", project.spec, "x")]
+    )
+    for result in (project.run(), project.validate(), as_json, explained):
+        assert result.status in (2, 3)
+        assert "Sample" not in result.out + result.err
