@@ -22,7 +22,8 @@ from sklearn.inspection import partial_dependence, permutation_importance
 from benchmarks.common import Row, cpu_seconds, duration, race
 from reportgen.audit.topics import effects, importance, interactions
 from reportgen.runner.auditing import studying
-from reportgen.runner.preparation import Live, prepare
+from reportgen.runner.live import Live
+from reportgen.runner.preparation import prepare
 
 
 def _data() -> tuple[str, pd.DataFrame, dict]:

@@ -28,7 +28,9 @@ from reportgen.core.record import Record
 from reportgen.render.documents import ROOMY, render_document
 from reportgen.render.html import render_html, stylesheet
 from reportgen.runner.chunks import letter_writer
-from reportgen.runner.preparation import Live, prepare
+from reportgen.runner.live import Live
+from reportgen.runner.preparation import prepare
+from reportgen.runner.records import make_records
 
 ROOT = Path(__file__).parent.parent
 LETTERS = 6
@@ -59,7 +61,7 @@ def without_our_chart(content: dict) -> str:
 def compare(spec: Path, name: str) -> Iterator[Row]:
     prepared = prepare(spec)
     job = prepared.job
-    records = job.records(prepared.applicants.first(LETTERS))
+    records = make_records(job, prepared.applicants.first(LETTERS))
     writer = letter_writer(job, job.voices["en-US"], datetime.date(2027, 1, 15))
     pages = [without_our_chart(writer.compose(record)) for record in records]
     ours, *peers = race(

@@ -9,7 +9,8 @@ from reportgen.audit.verdicts import Verdict
 from reportgen.runner import verifying
 from reportgen.runner.auditing import check_gates
 from reportgen.runner.comparing import Comparison, compare_runs
-from reportgen.runner.preparation import Live, SpecSource
+from reportgen.runner.live import Live
+from reportgen.runner.preparation import SpecSource
 from reportgen.runner.run import Progress
 from reportgen.runner.workers import WorkOptions
 

@@ -3,7 +3,8 @@ from typing import Any
 
 import pandas as pd
 
-from reportgen.runner.preparation import Live, SpecSource
+from reportgen.runner.live import Live
+from reportgen.runner.preparation import SpecSource
 from reportgen.runner.run import Progress, Run, execute
 from reportgen.runner.supervisor import TIMEOUT_SECONDS
 from reportgen.runner.workers import WorkOptions

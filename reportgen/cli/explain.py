@@ -12,6 +12,7 @@ from reportgen.data.applicants import IMAGES_AT_ONCE
 from reportgen.runner.chunks import levels_of
 from reportgen.runner.job import Job
 from reportgen.runner.preparation import prepare
+from reportgen.runner.records import make_records
 from reportgen.wording.waterfall import Step, waterfall
 
 BAR_WIDTH = 24
@@ -28,7 +29,7 @@ def explain(spec: Path, applicant_id: str, as_json: bool) -> Status:
         raise InputError(Problem(f"No applicant has the id {applicant_id!r}.", remedy))
     _, batch = next(applicants.batches(1, lambda number: number == at))
     with levels_of(prepared.job, batch):
-        return _show(prepared.job, prepared.job.records(batch)[0], as_json)
+        return _show(prepared.job, make_records(prepared.job, batch)[0], as_json)
 
 
 def _show(job: Job, record: Record, as_json: bool) -> Status:

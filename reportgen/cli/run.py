@@ -13,7 +13,7 @@ from reportgen.cli.held import show_held
 from reportgen.cli.terminal import Status, say, warn
 from reportgen.core.problems import counted
 from reportgen.runner.folder import INDEX
-from reportgen.runner.preparation import Live
+from reportgen.runner.live import Live
 from reportgen.runner.run import Progress, execute
 from reportgen.runner.workers import WorkOptions
 

@@ -10,8 +10,12 @@ from reportgen.cli.terminal import Status, say
 from reportgen.core.problems import InputError, counted
 from reportgen.runner.auditing import check_audit_inputs
 from reportgen.runner.chunks import ChunkWorker, levels_of
+from reportgen.runner.failures import unscorable
 from reportgen.runner.job import Job
-from reportgen.runner.preparation import Live, Prepared, prepare
+from reportgen.runner.live import Live
+from reportgen.runner.preparation import prepare
+from reportgen.runner.prepared import Prepared
+from reportgen.runner.records import make_records
 from reportgen.wording.specimens import fixed_sentences, passage_specimens, reason_specimens
 
 
@@ -54,7 +58,7 @@ def _would_be_held(prepared: Prepared) -> Iterator[tuple[str, str]]:
     for _, batch in prepared.applicants.batches():
         problems = {at: str(problem) for at, problem in batch.problems.items()}
         with levels_of(prepared.job, batch):
-            problems |= {at: record["problem"] for at, record in prepared.job.unscorable(batch).items()}
+            problems |= {at: record["problem"] for at, record in unscorable(prepared.job, batch).items()}
         yield from ((loggable_id(batch.ids[at], problems[at]), problems[at]) for at in sorted(problems))
 
 
@@ -63,7 +67,7 @@ def _try_templates(prepared: Prepared) -> None:
     if prepared.job.look.templates:
         worker, batch = ChunkWorker(prepared.job, datetime.date.today()), prepared.applicants.first(3)
         with levels_of(prepared.job, batch):
-            for record in prepared.job.records(batch):
+            for record in make_records(prepared.job, batch):
                 for document in (name for name, options in worker.documents.items() if options.is_for(record)):
                     worker.render(document, record, ["html"])
 

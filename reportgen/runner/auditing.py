@@ -14,7 +14,9 @@ from reportgen.audit.verdicts import Verdict
 from reportgen.core.problems import InputError, Problem
 from reportgen.data.batch import passing_levels
 from reportgen.runner.exports import csv_lines
-from reportgen.runner.preparation import Live, Prepared, SpecSource, prepare
+from reportgen.runner.live import Live
+from reportgen.runner.preparation import SpecSource, prepare
+from reportgen.runner.prepared import Prepared
 from reportgen.spec.schema import Spec
 
 if TYPE_CHECKING:

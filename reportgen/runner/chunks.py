@@ -17,6 +17,7 @@ from reportgen.render.documents import render_document
 from reportgen.render.options import Format
 from reportgen.render.pdf import UnprintableError
 from reportgen.runner.job import Job
+from reportgen.runner.records import make_records
 from reportgen.runner.steadiness import hold_unsteady
 from reportgen.runner.voices import Voice
 from reportgen.wording.case_file import CaseFileWriter
@@ -119,7 +120,7 @@ class ChunkWorker:
 
     def _finish(self, chunk: Chunk) -> Finished:
         with collector_paused():
-            records = self.job.records(chunk.applicants)
+            records = make_records(self.job, chunk.applicants)
         hold_unsteady(self.job.subject, chunk.applicants, records)
         files: dict[str, bytes] = {}
         for at, stem in enumerate(chunk.file_stems):

@@ -26,7 +26,9 @@ from reportgen.render.pack import as_fragment
 from reportgen.runner.chunks import letter_writer, levels_of
 from reportgen.runner.columns import check_table
 from reportgen.runner.job import Job
-from reportgen.runner.preparation import Live, Prepared
+from reportgen.runner.live import Live
+from reportgen.runner.prepared import Prepared
+from reportgen.runner.records import make_records
 from reportgen.spec.schema import LetterOptions, Reports
 
 
@@ -80,7 +82,7 @@ class RunEngine:
 
     def records(self, rows: Floats, background: Floats | None = None, seed: int | None = None) -> list[Record]:
         job = self._plain_job if background is None and seed is None else self._job(background, seed)
-        return job.records(Batch([""] * len(rows), [], rows, {}))
+        return make_records(job, Batch([""] * len(rows), [], rows, {}))
 
     @cached_property
     def _plain_job(self) -> Job:
@@ -109,7 +111,7 @@ class RunEngine:
         for _, batch in self.prepared.applicants.batches(BLOCK_ROWS):
             for own in (batch[at : at + 1] for at, who in enumerate(batch.ids) if who in wanted):
                 with levels_of(self.job, own):
-                    (found[own.ids[0]],) = self.job.records(own)
+                    (found[own.ids[0]],) = make_records(self.job, own)
         return found
 
     @cached_property
@@ -122,7 +124,7 @@ class RunEngine:
         return list(self._counterfactuals.explain(rows, self.setting.predict(rows)))
 
     def letter(self, row: Floats, reference: str) -> str | None:
-        (record,) = self._plain_job.records(Batch([reference], [], row[None], {}))
+        (record,) = make_records(self._plain_job, Batch([reference], [], row[None], {}))
         if not LetterOptions().is_for(record):
             return None
         voice = self.job.voices[self.spec.language]

@@ -12,7 +12,8 @@ from reportgen.core.hashing import bytes_hash, file_hash
 from reportgen.core.table_options import TableOptions
 from reportgen.models.function import split_reference
 from reportgen.runner.installation import templates_hash
-from reportgen.runner.preparation import Live, Prepared
+from reportgen.runner.live import Live
+from reportgen.runner.prepared import Prepared
 from reportgen.spec.schema import Spec
 
 FORMAT_VERSION = 1

@@ -1,12 +1,9 @@
 """Loads everything that a spec names, and reports every problem at once."""
 
 import datetime
-from collections.abc import Callable, Collection, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any, get_args
-
-import pandas as pd
 
 from reportgen.core.comparison import GroupName
 from reportgen.core.features import MISSING_SPELLINGS, Feature, Floats, fold
@@ -25,7 +22,6 @@ from reportgen.models.scorer import favourable_columns, is_regression
 from reportgen.models.source import Source
 from reportgen.render.look import Look
 from reportgen.render.pdf import load_weasyprint
-from reportgen.runner.chunks import Chunk, chunk_size
 from reportgen.runner.columns import (
     check_names,
     check_table,
@@ -36,53 +32,17 @@ from reportgen.runner.columns import (
     read_features,
     side_columns,
 )
-from reportgen.runner.file_names import file_stems
 from reportgen.runner.job import Job
+from reportgen.runner.live import Live
 from reportgen.runner.look_files import read_look
 from reportgen.runner.model_files import open_model
+from reportgen.runner.prepared import Prepared
 from reportgen.runner.steadiness import check_steady
 from reportgen.runner.subject import Subject, check_scoring, find_cutoff
 from reportgen.spec.loading import follows_from, salvage_spec
 from reportgen.spec.schema import Spec
 
 SpecSource = str | Path | Mapping[str, Any] | Spec
-
-
-@dataclass(frozen=True)
-class Live:
-    """Objects from Python that stand in for the spec's files."""
-
-    model: Any = None
-    # By the spec's key for the file.
-    tables: dict[str, pd.DataFrame] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, model: Any, *frames: pd.DataFrame | None) -> "Live":
-        tables = zip(("background", "applicants", "audit.data"), frames, strict=True)
-        return cls(model, {key: frame for key, frame in tables if frame is not None})
-
-    def table(self, key: str) -> Table:
-        if not isinstance(self.tables[key], pd.DataFrame) or self.tables[key].empty:
-            raise InputError(Problem("Expected a DataFrame with rows.", "A file is named in the spec.", key=key))
-        return Table.of(self.tables[key], f"the {key.replace('.', ' ')}", key)
-
-
-@dataclass(frozen=True)
-class Prepared:
-    job: Job
-    applicants: Applicants
-    # All of the background's file, whatever part of it the job uses.
-    background_table: Table
-    background_rows: Floats
-
-    def with_applicants(self, **changes: Any) -> "Prepared":
-        return replace(self, applicants=replace(self.applicants, **changes))
-
-    def chunks(self, is_wanted: Callable[[int], bool] = lambda number: True) -> Iterator[Chunk]:
-        """The applicants, cut as a run cuts them. Each call reads them afresh."""
-        for number, batch in self.applicants.batches(chunk_size(self.job), is_wanted):
-            stems = file_stems(batch.ids, self.applicants.ids.clashing) if self.job.spec.reports.documents else []
-            yield Chunk(number, batch, stems)
 
 
 def prepare(source: SpecSource, live: Live | None = None) -> Prepared:
@@ -113,7 +73,8 @@ class _Loader:
         self._load_model()
         background = self._background()
         if self.source and (self.names or not problems) and self.features is None:
-            self.names = input_names(spec, self.source, background)
+            with problems.gathering():
+                self.names = input_names(spec, self.source, background)
         source = self._source("applicants", spec.applicants, [*self.names, *personal_columns(spec)])
         self._check_options()
         rows = self._background_rows(background, source)

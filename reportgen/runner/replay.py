@@ -14,7 +14,8 @@ from reportgen.runner.auditing import make_audit
 from reportgen.runner.chunks import ChunkWorker, Finished, chunk_size
 from reportgen.runner.completion import exported
 from reportgen.runner.folder import INDEX, MANIFEST, RECORDS
-from reportgen.runner.preparation import Live, Prepared
+from reportgen.runner.live import Live
+from reportgen.runner.prepared import Prepared
 from reportgen.runner.run import Progress, Run
 from reportgen.runner.workers import Workers, WorkOptions
 

@@ -22,8 +22,10 @@ from reportgen.runner.exports import read_records
 from reportgen.runner.folder import MANIFEST, RECORDS, RunFolder
 from reportgen.runner.installation import library_versions
 from reportgen.runner.journal import Journal
+from reportgen.runner.live import Live
 from reportgen.runner.manifest import FORMAT_VERSION, Output, describe_inputs, read_outputs, read_summary
-from reportgen.runner.preparation import Live, Prepared, SpecSource, prepare
+from reportgen.runner.preparation import SpecSource, prepare
+from reportgen.runner.prepared import Prepared
 from reportgen.runner.workers import Workers, WorkOptions
 
 # Called with the applicants done so far, and their total.

@@ -12,8 +12,9 @@ from reportgen.core.hashing import file_hash
 from reportgen.core.problems import InputError, Problem
 from reportgen.runner.folder import INDEX, MANIFEST, RECORDS
 from reportgen.runner.installation import library_versions
+from reportgen.runner.live import Live
 from reportgen.runner.manifest import describe_files, describe_inputs
-from reportgen.runner.preparation import Live, SpecSource, prepare
+from reportgen.runner.preparation import SpecSource, prepare
 from reportgen.runner.replay import Replay
 from reportgen.runner.run import Progress, Run, open_run
 from reportgen.runner.workers import WorkOptions

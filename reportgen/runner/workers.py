@@ -14,7 +14,7 @@ from reportgen.core.problems import InputError, Problem
 from reportgen.runner.alarm import Overdue, alarm
 from reportgen.runner.chunks import Chunk, ChunkWorker, Finished, chunk_size
 from reportgen.runner.parcel import pack
-from reportgen.runner.preparation import Prepared
+from reportgen.runner.prepared import Prepared
 from reportgen.runner.supervisor import TIMEOUT_SECONDS, Supervisor, patience
 
 # Workers take about this long to start, so less work than this is done without them.

@@ -21,7 +21,8 @@ from reportgen.audit.topics.interactions import Interactions
 from reportgen.audit.topics.surrogates import Surrogates
 from reportgen.explainers.forms.variations import Variations
 from reportgen.runner.auditing import studying
-from reportgen.runner.preparation import Live, prepare
+from reportgen.runner.live import Live
+from reportgen.runner.preparation import prepare
 from tests.audit.conftest import INPUTS, people, sound
 
 MODELS = {
