@@ -10,7 +10,7 @@ from rich.console import Console
 
 from reportgen.cli.gates import show_gates
 from reportgen.cli.held import show_held
-from reportgen.cli.terminal import Status, say, warn
+from reportgen.cli.terminal import Status, say, show_cautions, warn
 from reportgen.core.problems import counted
 from reportgen.runner.folder import INDEX
 from reportgen.runner.live import Live
@@ -39,6 +39,7 @@ def run(spec: Path, out: Path, work: WorkOptions, first: int | None, overwrite: 
     if counts["held"]:
         show_held([(record["id"], record["problem"]) for record in result.first_held(10)], counts["held"])
     say(result.summary["methods"]["shap"]["summary"])
+    show_cautions(result.summary.get("cautions", []))
     if result.gates:
         show_gates(result.gates)
     if packs := result.summary.get("audit_pack"):

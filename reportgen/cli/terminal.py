@@ -42,3 +42,9 @@ def show_problems(problems: Sequence[Problem]) -> None:
             warn(f"  {problem.remedy}")
     if len(problems) > 1:
         warn(f"\n{counted(len(problems), 'problem')}.")
+
+
+def show_cautions(cautions: Sequence[str]) -> None:
+    if cautions:
+        say("Before you send these letters, ask your counsel:", bold=True)
+        say("\n".join(f"  {caution}" for caution in cautions), colour="yellow")

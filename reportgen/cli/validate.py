@@ -6,7 +6,7 @@ from pathlib import Path
 
 from reportgen.audit.words import share
 from reportgen.cli.held import loggable_id, show_held
-from reportgen.cli.terminal import Status, say
+from reportgen.cli.terminal import Status, say, show_cautions
 from reportgen.core.problems import InputError, counted
 from reportgen.runner.auditing import check_audit_inputs
 from reportgen.runner.chunks import ChunkWorker, levels_of
@@ -28,14 +28,19 @@ def validate(spec: Path, as_json: bool, sentences: bool) -> Status:
     except InputError as error:
         if not as_json:
             raise
-        print(json.dumps({"problems": [asdict(problem) for problem in error.problems], "held": []}, indent=2))
+        print(
+            json.dumps(
+                {"problems": [asdict(problem) for problem in error.problems], "held": [], "cautions": []}, indent=2
+            )
+        )
         return Status.BAD_INPUT
     if sentences:
         _show_sentences(prepared.job)
         return Status.DONE
     subject = prepared.job.subject
     if as_json:
-        print(json.dumps({"problems": [], "held": [{"id": who, "problem": why} for who, why in held]}, indent=2))
+        rows_held = [{"id": who, "problem": why} for who, why in held]
+        print(json.dumps({"problems": [], "held": rows_held, "cautions": prepared.job.cautions()}, indent=2))
     else:
         say(f"{spec} is valid.", bold=True, colour="green")
         say(f"Model: {subject.model.source.description}, with {counted(subject.inputs, 'input')}.")
@@ -48,6 +53,7 @@ def validate(spec: Path, as_json: bool, sentences: bool) -> Status:
                 "cut-off. Is that what you expect?"
             )
         say(str(prepared.job.explainers["background"].path))
+        show_cautions(prepared.job.cautions())
         if held:
             say(f"{counted(len(held), 'applicant')} would be held:", bold=True)
             show_held(held, len(held), most=50)

@@ -55,6 +55,7 @@ def _index(journal: Journal, job: Job, summary: dict[str, Any]) -> Iterator[byte
         "method": summary["methods"]["shap"]["summary"],
         "gates": [gate | {"value": words.value(gate["value"])} for gate in summary.get("gates", [])],
         "letters_withheld": summary.get("letters_withheld", False),
+        "cautions": summary.get("cautions", []),
         "packs": summary.get("audit_pack", []),
         "page_size": ROWS_SHOWN,
         "held": listing("held"),

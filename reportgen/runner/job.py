@@ -62,5 +62,10 @@ class Job:
             raise InputError(Problem("It must lie on the declined side of the cut-off.", key="decision.refer_from"))
         return referral
 
+    def cautions(self) -> list[str]:
+        """What the lender should know before any letter is sent."""
+        law = self.voices[self.spec.language].jurisdiction
+        return list(law.cautions([self.subject.features[at] for at in self.used])) if law else []
+
     def voice(self, record: Record) -> Voice:
         return self.voices[record.get("language", self.spec.language)]

@@ -166,6 +166,7 @@ def _new_summary(prepared: Prepared) -> dict[str, Any]:
         "spec_path": spec.origin.path and spec.origin.path.as_posix(),
         "applicants": len(prepared.applicants),
         "model": prepared.job.subject.model.source.description,
+        **({"cautions": cautions} if (cautions := prepared.job.cautions()) else {}),
     }
 
 

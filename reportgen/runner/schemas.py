@@ -41,6 +41,7 @@ class Manifest(TypedDict):
     spec_path: str | None
     applicants: int
     model: str
+    cautions: NotRequired[list[str]]
     inputs: dict[str, Input]
     versions: dict[str, str]
     gates: NotRequired[list[Verdict]]

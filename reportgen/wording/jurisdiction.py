@@ -1,12 +1,16 @@
-"""The passages that the law asks for."""
+"""The passages that the law asks for, and the inputs that it restricts."""
 
 import datetime
+import re
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from reportgen.core.assets import Overrides
-from reportgen.core.problems import Problem, Problems, suggest
+from reportgen.core.features import Feature, fold
+from reportgen.core.problems import Problem, Problems, blaming, listing, suggest
 from reportgen.core.record import CreditScore
 from reportgen.wording.catalogue import overridden, own_content, shipped
+from reportgen.wording.labels import label_from_name
 from reportgen.wording.language import Language
 from reportgen.wording.options import LenderOptions
 
@@ -24,6 +28,7 @@ class Jurisdiction:
         content = overridden(standard, name, overrides, PLACEHOLDERS, new_keys_under="passages.")
         self.language, self.lender = language, lender
         self.passages: dict[str, Any] = content["passages"]
+        self.restricted: dict[str, dict[str, str]] = content.get("restricted", {})
         problems = Problems(
             Problem(f"A letter under {code} law must give this.", "Add it.", key=f"lender.{field}")
             for field in content["requires"]
@@ -47,7 +52,19 @@ class Jurisdiction:
             if key in standard["passages"] and {*passage} - {"cites", "when"} and spoken not in passage:
                 cause = f"It is replaced in another language, but not in {spoken}."
                 problems.append(Problem(cause, "Translate it.", key=f"passages.{key}", file=name))
+        for basis, own in self.restricted.items():
+            with problems.gathering(), blaming("It is no regular expression.", key=f"restricted.{basis}", file=name):
+                re.compile(own["names"]), re.compile(own.get("categories", ""))
         problems.raise_any()
+
+    def cautions(self, features: Sequence[Feature]) -> Iterator[str]:
+        """For the lender, since a letter must give such a feature as a reason like any other."""
+        for basis, own in self.restricted.items():
+            if names := [feature.name for feature in features if _looks_like(feature, own)]:
+                yield (
+                    f"The decision reads what looks like {basis} ({listing(names)}), and letters can give it as a "
+                    f"reason. {own['rule']} See {own['cites']}."
+                )
 
     def passages_for(
         self, circumstances: set[str], reference: str, score: CreditScore | None
@@ -85,3 +102,13 @@ class Jurisdiction:
             "score_high": str(score["range"][1]),
             "score_factors": "; ".join(factor.rstrip(".") for factor in score["factors"]),
         }
+
+
+def _looks_like(feature: Feature, basis: dict[str, str]) -> bool:
+    options = feature.options
+    if any(re.search(basis["names"], name) for name in (label_from_name(feature.name), fold(options.label or ""))):
+        return True
+    categories = [*feature.levels, *options.levels.values()] if feature.kind == "category" else []
+    return "categories" in basis and any(
+        re.search(basis["categories"], fold(own).replace("_", " ")) for own in categories
+    )

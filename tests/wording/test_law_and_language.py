@@ -11,8 +11,12 @@ import yaml
 
 import reportgen
 from reportgen.core.assets import TEMPLATES
+from reportgen.core.feature_options import FeatureOptions
+from reportgen.core.features import Feature
 from reportgen.wording.catalogue import flatten, shipped
+from reportgen.wording.jurisdiction import Jurisdiction
 from reportgen.wording.language import Language
+from reportgen.wording.options import LenderOptions
 from tests.conftest import APPLICANTS
 
 SPECS = Path(__file__).parents[2] / "specs"
@@ -207,3 +211,34 @@ def test_a_remedy_is_a_whole_sentence(project, code, label, remedy):
     project.set(language=code, features=GERMAN | {"debt": debt}, methods={"counterfactual": {}})
     project.records()
     assert remedy in " ".join(text(project, "9").split())
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "bases"),
+    [
+        ("CODE_GENDER", {}, ["sex"]),
+        ("marital-status", {}, ["marital status"]),
+        ("x1", {"label": "Country of birth"}, ["national origin"]),
+        ("x2", {"levels": {"A92": "female, divorced"}}, ["sex", "marital status"]),
+        ("applicant_age", {}, ["age"]),
+        ("DAYS_BIRTH", {}, ["age"]),
+        ("account_age", {"label": "age of your oldest account"}, []),
+        ("grace_period", {"label": "mortgage in Essex"}, []),
+    ],
+)
+def test_a_restricted_basis_is_told_by_name_label_or_category(name, options, bases):
+    law = Jurisdiction("us", Language("en-US"), LenderOptions(**LENDER), {})
+    cautions = law.cautions([Feature(name, "text", "category", options=FeatureOptions(**options))])
+    assert [re.search(r"looks like (.*?) \(", caution)[1] for caution in cautions] == bases
+
+
+def test_the_lender_is_told_of_a_restricted_basis_and_the_reason_stays(project):
+    us = {"letter": {"jurisdiction": "us", "formats": ["html"]}}
+    project.set(lender=LENDER, reports=us, features=LABELS)
+    assert "counsel" not in project.validate().out
+    project.set(features=LABELS | {"job": {"label": "marital status"}})
+    checked, run = project.validate(), project.run()
+    assert (checked.status, run.status) == (0, 0)
+    for told in (checked.out, run.out, (project.out / "index.html").read_text(encoding="utf-8")):
+        assert "looks like marital status (job)" in told
+    assert "Your marital status is recorded as" in project.letter("008")
