@@ -1,6 +1,5 @@
 import json
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_json
@@ -13,6 +12,7 @@ from reportgen.runner.chunks import levels_of
 from reportgen.runner.job import Job
 from reportgen.runner.preparation import prepare
 from reportgen.runner.records import make_records
+from reportgen.spec.schema import Spec
 from reportgen.wording.waterfall import Step, waterfall
 
 BAR_WIDTH = 24
@@ -20,7 +20,7 @@ BAR_WIDTH = 24
 SUGGESTED_FROM = 8192
 
 
-def explain(spec: Path, applicant_id: str, as_json: bool) -> Status:
+def explain(spec: Spec, applicant_id: str, as_json: bool) -> Status:
     prepared = prepare(spec)
     applicants = prepared.applicants
     if (at := applicants.ids.positions([applicant_id]).get(applicant_id)) is None:

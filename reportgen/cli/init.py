@@ -1,17 +1,21 @@
 import shlex
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 import typer
 
-from reportgen.api.drafting import Draft, starter_files
 from reportgen.cli.terminal import say
+from reportgen.core.options import require_file
 from reportgen.core.problems import InputError, Problem, blaming
 
 SPEC = "spec.yaml"
 
 
 def start(folder: Path) -> None:
+    _refuse_taken(folder, [SPEC])
+    from reportgen.api.drafting import starter_files
+
     _write(folder, starter_files())
     say(f"Wrote {folder / SPEC} and synthetic data. Next:\n  reportgen run {shlex.quote(str(folder / SPEC))} --out out")
 
@@ -19,6 +23,10 @@ def start(folder: Path) -> None:
 def draft(
     folder: Path, model: Path, data: Path, favourable: str | None, approve_at: float | None, sha256: str | None
 ) -> None:
+    _refuse_taken(folder, [SPEC])
+    require_file(data, "--data")
+    from reportgen.api.drafting import Draft
+
     drafted = Draft(folder, model, data, sha256)
     if sys.stdin.isatty() and not drafted.is_regression:
         if drafted.classes and favourable is None:
@@ -32,12 +40,16 @@ def draft(
     say(f"Next:\n  reportgen run {shlex.quote(str(folder / SPEC))} --out out --first 10")
 
 
-def _write(folder: Path, files: dict[str, str]) -> None:
-    if taken := [folder / name for name in files if (folder / name).exists()]:
+def _refuse_taken(folder: Path, names: Iterable[str]) -> None:
+    if taken := [folder / name for name in names if (folder / name).exists()]:
         remedy = "Name another folder: reportgen init FOLDER"
         raise InputError(
             *(Problem("This file exists, and is left as it is.", remedy, file=str(path)) for path in taken)
         )
+
+
+def _write(folder: Path, files: dict[str, str]) -> None:
+    _refuse_taken(folder, files)
     with blaming("The folder cannot be written.", file=str(folder)):
         folder.mkdir(parents=True, exist_ok=True)
         for name, text in files.items():

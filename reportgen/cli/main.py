@@ -4,12 +4,15 @@ import io
 import sys
 import traceback
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from reportgen.cli.terminal import Status, show_problems, warn
-from reportgen.core.problems import InputError
+from reportgen.cli.terminal import Status, show_count, show_problems, warn
+from reportgen.core.problems import InputError, Problem
+
+if TYPE_CHECKING:
+    from reportgen.spec.schema import Spec
 
 app = typer.Typer(
     help="Explains a model's decisions to the people they affect.",
@@ -27,6 +30,24 @@ Workers = Annotated[int | None, typer.Option(min=1, help="Processes. Default: on
 JunitFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write JUnit XML. - prints it.")]
 MarkdownFile = Annotated[Path | None, typer.Option(metavar="FILE", help="Also write Markdown. - prints it.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def _load(spec: Path) -> "Spec":
+    """Before the numeric stack, so that a typo is refused at once."""
+    from reportgen.spec.loading import load_spec
+
+    return load_spec(spec)
+
+
+def _show_mistakes(path: Path) -> list[Problem]:
+    """Those of the spec itself, which need not wait for the model to be loaded or trained."""
+    from reportgen.spec.loading import salvage_spec
+
+    spec, mistakes = salvage_spec(path)
+    if mistakes := spec.origin.locate(mistakes):
+        show_problems(mistakes)
+        warn("Checking the model and the data too.")
+    return mistakes
 
 
 def _show_version(asked: bool) -> None:
@@ -73,17 +94,24 @@ def validate(
     ] = False,
 ) -> None:
     """Report every problem in the spec, the data and the model at once."""
+    shown = [] if as_json else _show_mistakes(spec)
     from reportgen.cli.validate import validate
 
-    raise typer.Exit(validate(spec, as_json, sentences))
+    try:
+        raise typer.Exit(validate(spec, as_json, sentences))
+    except InputError as error:
+        show_problems([problem for problem in error.problems if problem not in shown])
+        show_count(error.problems)
+        raise typer.Exit(Status.BAD_INPUT) from None
 
 
 @app.command()
 def explain(spec: SpecFile, applicant: Annotated[str, typer.Argument(metavar="ID")], as_json: AsJson = False) -> None:
     """Explain one applicant's decision in the terminal."""
+    loaded = _load(spec)
     from reportgen.cli.explain import explain
 
-    raise typer.Exit(explain(spec, applicant, as_json))
+    raise typer.Exit(explain(loaded, applicant, as_json))
 
 
 @app.command()
@@ -101,20 +129,22 @@ def run(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the run that is in the folder.")] = False,
 ) -> None:
     """Write the records and letters. Run again, it resumes."""
+    loaded = _load(spec)
     from reportgen.cli.run import run
     from reportgen.runner.workers import WorkOptions
 
     work = WorkOptions(workers, scheduler) if timeout is None else WorkOptions(workers, scheduler, timeout)
-    raise typer.Exit(run(spec, out, work, first, overwrite))
+    raise typer.Exit(run(loaded, out, work, first, overwrite))
 
 
 @app.command()
 def check(spec: SpecFile, as_json: AsJson = False, junit: JunitFile = None, markdown: MarkdownFile = None) -> None:
     """Compute the spec's gates and nothing else, for CI."""
+    loaded = _load(spec)
     from reportgen.cli.check import check
     from reportgen.cli.gates import Files
 
-    raise typer.Exit(check(spec, as_json, Files(junit, markdown)))
+    raise typer.Exit(check(loaded, as_json, Files(junit, markdown)))
 
 
 @app.command()
@@ -180,6 +210,7 @@ def main() -> None:
         app(prog_name="reportgen")
     except InputError as error:
         show_problems(error.problems)
+        show_count(error.problems)
         sys.exit(Status.BAD_INPUT)
     except Exception:
         traceback.print_exc()

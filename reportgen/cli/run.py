@@ -16,11 +16,12 @@ from reportgen.runner.folder import INDEX
 from reportgen.runner.live import Live
 from reportgen.runner.run import Progress, execute
 from reportgen.runner.workers import WorkOptions
+from reportgen.spec.schema import Spec
 
 SECONDS_BETWEEN_LOG_LINES = 10
 
 
-def run(spec: Path, out: Path, work: WorkOptions, first: int | None, overwrite: bool) -> Status:
+def run(spec: Spec, out: Path, work: WorkOptions, first: int | None, overwrite: bool) -> Status:
     try:
         with progress_bar() as progress:
             result = execute(spec, out, Live(), work, first=first, overwrite=overwrite, progress=progress)

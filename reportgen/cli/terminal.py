@@ -40,6 +40,9 @@ def show_problems(problems: Sequence[Problem]) -> None:
         say(f"  {problem.cause}", colour="red", err=True)
         if problem.remedy:
             warn(f"  {problem.remedy}")
+
+
+def show_count(problems: Sequence[Problem]) -> None:
     if len(problems) > 1:
         warn(f"\n{counted(len(problems), 'problem')}.")
 

@@ -10,7 +10,6 @@ from typing import Any
 
 import joblib
 import numpy as np
-from sklearn.exceptions import InconsistentVersionWarning
 
 from reportgen.core.hashing import file_hash
 from reportgen.core.problems import InputError, Problem, listing
@@ -62,6 +61,8 @@ def _is_model_part(name: str) -> bool:
 
 @contextmanager
 def _same_version(path: Path) -> Iterator[None]:
+    from sklearn.exceptions import InconsistentVersionWarning
+
     with warnings.catch_warnings():
         warnings.simplefilter("error", InconsistentVersionWarning)
         try:

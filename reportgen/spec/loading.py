@@ -89,7 +89,7 @@ def _known_keys(given: Any, annotation: Any, path: tuple[str, ...], problems: li
         return {}
     if not isinstance(given, Mapping) or not (options or is_mapping):
         return given
-    fields = {} if is_mapping or not options else {f.alias or n: f.annotation for n, f in options.model_fields.items()}
+    fields = {} if is_mapping or not options else {f.alias or n: f for n, f in options.model_fields.items()}
     kept = {}
     for name, value in given.items():
         key = ".".join((*path, str(name)))
@@ -105,10 +105,12 @@ def _known_keys(given: Any, annotation: Any, path: tuple[str, ...], problems: li
                 continue
             origin.lines.setdefault(".".join((*path, meant)), origin.lines.get(key, 1))
             name = meant
-        inner = get_args(annotation)[1] if is_mapping else fields[name]
+        inner = get_args(annotation)[1] if is_mapping else fields[name].annotation
         value = _known_keys(value, inner, (*path, str(name)), problems, origin)
         if isinstance(value, Blank):
-            problems.append(Problem("The key has no value.", "Fill it in, or remove it.", key=key))
+            meaning = None if is_mapping else fields[name].description
+            remedy = f"{meaning or ''} Fill it in, or remove it if it does not apply.".strip()
+            problems.append(Problem("The key has no value.", remedy, key=key))
         else:
             kept[name] = value
     return kept

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -11,6 +12,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier
+
+from tests.conftest import SCORING
 
 
 def test_help_does_not_import_the_numeric_stack():
@@ -115,3 +118,30 @@ def test_a_draft_for_a_text_model_runs_and_quotes_no_text(command, tmp_path):
     assert command("init", tmp_path, *files, "--favourable", 1, "--approve-at", 0.5).status == 0
     assert "Zoe" not in (tmp_path / "spec.yaml").read_text(encoding="utf-8")
     assert command("validate", tmp_path / "spec.yaml").status == 0
+
+
+@pytest.mark.parametrize("words", ["run spec.yaml", "check spec.yaml", "explain spec.yaml 007", "init"])
+def test_a_plain_mistake_is_refused_before_the_heavy_imports(project, words):
+    project.set(sede=1)
+    arguments = [sys.executable, "-X", "importtime", "-m", "reportgen", *words.split()]
+    done = subprocess.run(arguments, cwd=project.folder, capture_output=True, text=True)
+    assert done.returncode == 2
+    assert not {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()} & {"pandas", "sklearn", "numba"}
+
+
+def test_validate_tells_of_a_typo_before_it_loads_the_model_and_of_each_problem_once(project):
+    project.write("scoring.py", f"import sys; print('loading', file=sys.stderr)\n{SCORING}")
+    project.set(sede=1, features={"incme": {}})
+    result = project.validate()
+    assert result.status == 2
+    assert re.findall("'seed'|loading|'income'|2 problems", result.err) == [
+        "'seed'",
+        "loading",
+        "'income'",
+        "2 problems",
+    ]
+
+
+def test_a_blank_key_says_what_belongs_there(project):
+    project.write("spec.yaml", project.spec.read_text().replace("model:\n", "model:\n  features:\n"))
+    assert "model.features\n  The key has no value.\n  The model's inputs, in order" in project.run().err
