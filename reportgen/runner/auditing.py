@@ -108,5 +108,6 @@ def make_audit(prepared: Prepared, live: Live, summary: Mapping[str, Any]) -> Au
             page = pack.page(job.look.colour) | {"lender": spec.lender.name}
             files = {f"{PACK}.{own}": render_pack(page, own, paper, job.look) for own in spec.reports.audit.formats}
             files |= {f"audit/{table.name}.csv": b"".join(csv_lines(table.flat())) for table in pack.tables}
+    prepared.audit_tables.clear()
     files[MEASURES_FILE] = json.dumps(list(map(asdict, verdicts)), indent=2, ensure_ascii=False).encode() + b"\n"
     return Audit(verdicts, files)

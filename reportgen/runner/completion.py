@@ -1,7 +1,7 @@
 """The files that are about a whole run. They are written last, and none is ever held in memory."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from reportgen.audit import words
 from reportgen.render.html import stream_html
 from reportgen.runner import exports
+from reportgen.runner.chunks import Tally
 from reportgen.runner.folder import FITTED_MODEL, INDEX
 from reportgen.runner.job import Job
 from reportgen.runner.journal import Journal
@@ -27,8 +28,8 @@ def complete(journal: Journal, job: Job, summary: dict[str, Any], audit_files: l
         raise RuntimeError(f"{summary['applicants']:,} applicants came in, and {accounted:,} are done or held.")
     documents = ["letters", *(["case_files"] if job.spec.reports.case_file else [])]
     counts = {what: tally[what] for what in ("applicants", *outcomes, "held", *documents)}
-    summary = summary | {"status": "complete", "counts": counts, "methods": {"shap": _describe_shap(job, tally)}}
-    own = [journal.output, folder.write(INDEX, _index(journal, job, summary)), *audit_files]
+    summary = summary | {"status": "complete", "counts": counts, "methods": {"shap": describe_shap(job, tally)}}
+    own = [journal.output, folder.write(INDEX, index_page(job, summary, journal.tallies)), *audit_files]
     own += [folder.write(*file) for file in exported(job, summary, folder.path, journal.records_path)]
     journal.publish()
     folder.remove_leftovers(chain(own, journal.documents()))
@@ -36,12 +37,14 @@ def complete(journal: Journal, job: Job, summary: dict[str, Any], audit_files: l
     return summary
 
 
-def _index(journal: Journal, job: Job, summary: dict[str, Any]) -> Iterator[bytes]:
+def index_page(job: Job, summary: dict[str, Any], tallies: Callable[[], Iterable[Tally]]) -> Iterator[bytes]:
+    """`tallies` gives every chunk's, in order, each time that it is called."""
+
     def listing(name: str) -> dict[str, Any]:
         def rows(most: int) -> Iterator[list[Any]]:
-            return islice(chain.from_iterable(getattr(tally, name) for tally in journal.tallies()), most)
+            return islice(chain.from_iterable(getattr(tally, name) for tally in tallies()), most)
 
-        count = sum(len(getattr(tally, name)) for tally in journal.tallies())
+        count = sum(len(getattr(tally, name)) for tally in tallies())
         return {
             "count": count,
             "searched": min(count, ROWS_SEARCHED),
@@ -81,7 +84,7 @@ def exported(job: Job, summary: dict[str, Any], folder: Path, records: Path) -> 
         yield FITTED_MODEL, [to_skops(job.subject.model.source)]
 
 
-def _describe_shap(job: Job, counts: Counter[str]) -> dict[str, Any]:
+def describe_shap(job: Job, counts: Counter[str]) -> dict[str, Any]:
     exact, sampled, rows = counts["exact"], counts["sampled"], len(job.subject.background)
     path = job.explainers["background"].path
     summary = f"Shapley values over {rows:,} background rows: {exact:,} exact, {sampled:,} sampled. {path}"

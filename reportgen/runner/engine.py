@@ -41,9 +41,9 @@ class RunEngine:
         self.model_options, self.shap_options = spec.model, spec.methods.shap
         self.rules = [(rule.code, rule.when, rule.text) for rule in (spec.decision.rules if spec.decision else [])]
         self.other_backgrounds, self.referral = job.other_backgrounds, job.referral
-        self.table, self.population = cache(self._table), cache(self._population)
+        self.population = cache(self._population)
 
-    def _table(self, key: str) -> Table | None:
+    def table(self, key: str) -> Table | None:
         if key == "background":
             return self.prepared.background_table
         if key == "applicants":
@@ -52,7 +52,10 @@ class RunEngine:
             return self.live.table(key)
         fit, audit = self.spec.model.fit, self.spec.audit
         options = audit.data if key == "audit.data" else audit.training or (fit.data if fit else None)
-        return read_table(options, key, [feature.name for feature in self.setting.features]) if options else None
+        tables = self.prepared.audit_tables
+        if options and key not in tables:
+            tables[key] = read_table(options, key, [feature.name for feature in self.setting.features])
+        return tables.get(key)
 
     def _population(self, key: str) -> Population | None:
         if key == "background":

@@ -1,7 +1,7 @@
 """A spec that is loaded and checked: its job, and the applicants in chunks."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from reportgen.core.features import Floats
@@ -19,6 +19,8 @@ class Prepared:
     # All of the background's file, whatever part of it the job uses.
     background_table: Table
     background_rows: Floats
+    # By the spec's key. They are read to be checked before a run starts, and kept here until they are measured.
+    audit_tables: dict[str, Table] = field(default_factory=dict)
 
     def with_applicants(self, **changes: Any) -> "Prepared":
         return replace(self, applicants=replace(self.applicants, **changes))

@@ -5,14 +5,14 @@ import json
 import random
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import accumulate, islice
+from dataclasses import dataclass, replace
+from itertools import accumulate, chain, islice
 
 from reportgen.core.hashing import bytes_hash
 from reportgen.core.problems import Problem, listing
 from reportgen.runner.auditing import make_audit
-from reportgen.runner.chunks import ChunkWorker, Finished, chunk_size
-from reportgen.runner.completion import exported
+from reportgen.runner.chunks import ChunkWorker, Finished, Tally, chunk_size
+from reportgen.runner.completion import describe_shap, exported, index_page
 from reportgen.runner.folder import INDEX, MANIFEST, RECORDS
 from reportgen.runner.live import Live
 from reportgen.runner.prepared import Prepared
@@ -37,6 +37,7 @@ class Replay:
         # Unseeded, so that nobody can know which records will be looked at.
         chosen = set(random.sample(numbers, min(-(-sample // size), len(numbers))) if sample else numbers)
         due, counts = sum(min(size, total - number * size) for number in chosen), Counter[str]()
+        tallies: dict[int, Tally] = {}
         worker = ChunkWorker(job, self.prepared.applicants.today, summary.get("letters_withheld", False))
         with (self.run.out / RECORDS).open("rb") as records, Workers(work) as workers:
             lengths = [*iter(lambda: sum(map(len, islice(records, size))), 0)]
@@ -49,19 +50,24 @@ class Replay:
                 records.seek(starts[min(chunk.number, len(lengths))])
                 self.differences.extend(_changed_records(chunk, list(islice(records, size)), chunk.number * size))
                 self._compare_files(chunk.tally.hashes)
+                tallies[chunk.number] = replace(chunk.tally, hashes={})
                 counts.update(chunk.tally.counts)
                 progress(counts["applicants"], due)
         if len(lengths) > len(numbers):
             self.differences.append(Problem("It has more records than there were applicants.", file=RECORDS))
         if len(chosen) == len(numbers):
-            self._compare_the_rest(counts)
+            self._compare_the_rest(counts, [tallies[number] for number in numbers])
         return counts["applicants"]
 
-    def _compare_the_rest(self, counts: Counter[str]) -> None:
+    def _compare_the_rest(self, counts: Counter[str], tallies: list[Tally]) -> None:
+        job = self.prepared.job
         summary, audit = self.run.summary, make_audit(self.prepared, self.live, self.run.summary)
         self._compare_files({name: bytes_hash(content) for name, content in audit.files.items()})
         stated = {
             "counts": {what: counts[what] for what in summary["counts"]},
+            "name": job.spec.name,
+            "model": job.subject.model.source.description,
+            "methods": {"shap": describe_shap(job, counts)},
             "gates": None,
             "letters_withheld": None,
             "audit_pack": None,
@@ -69,15 +75,16 @@ class Replay:
         for key, value in (stated | audit.summary).items():
             if summary.get(key) != value:
                 self.differences.append(Problem(f"Its `{key}` is not what the replay gives.", file=MANIFEST))
-        # The exports are made from the records and letters, so they can only be judged once those are sound.
+        # The index and the exports rest on the records and letters, so they are judged only once those are sound.
         if self.differences:
             return
-        for name, parts in exported(self.prepared.job, summary, self.run.out, self.run.out / RECORDS):
+        index = INDEX, index_page(job, summary, lambda: tallies)
+        for name, parts in chain([index], exported(job, summary, self.run.out, self.run.out / RECORDS)):
             digest = hashlib.sha256()
             for part in parts:
                 digest.update(part)
             self._compare_files({name: digest.hexdigest()})
-        for name in sorted(self.hashes.keys() - {RECORDS, INDEX}):
+        for name in sorted(self.hashes.keys() - {RECORDS}):
             self.differences.append(Problem("The manifest lists it, and the replay does not write it.", file=name))
 
     def _compare_files(self, replayed: dict[str, str]) -> None:

@@ -108,6 +108,8 @@ def test_verify_names_what_was_altered_removed_and_added(finished):
         ),
         ("records.jsonl", b"\n", b"\n{}\n", "more records than"),
         ("letters/008.html", b"declined", b"approved", "letters/008.html: The replay gives other bytes"),
+        ("index.html", b"declined", b"approved", "index.html: The replay gives other bytes"),
+        ("manifest.json", b'"sampled": 0', b'"sampled": 1', "`methods` is not what the replay gives"),
         ("reason_codes.csv", b"debt", b"income", "reason_codes.csv: The replay gives other bytes"),
         ("audit/measures.json", b'"pass"', b'"warn"', "measures.json: The replay gives other bytes"),
         ("manifest.json", b'"held": 0', b'"held": 1', "`counts` is not what the replay gives"),

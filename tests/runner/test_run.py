@@ -6,8 +6,9 @@ import pytest
 from filelock import FileLock
 
 import reportgen
+from reportgen.runner import engine
 from reportgen.runner.file_names import file_stems
-from tests.conftest import SCORING
+from tests.conftest import BACKGROUND, SCORING
 from tests.runner.helpers import MANY, contents
 
 
@@ -111,3 +112,13 @@ def test_file_names_are_safe_and_never_shared():
 def test_a_trial_gives_way_to_the_whole_run_and_not_the_reverse(project):
     assert [project.run(*options).status for options in (["--first", 1], [], ["--first", 1])] == [0, 0, 2]
     assert sorted(contents(project.out / "letters")) == ["007.html", "008.html"]
+
+
+def test_the_audits_data_is_read_once(project, monkeypatch):
+    keys, read = [], engine.read_table
+    monkeypatch.setattr(engine, "read_table", lambda options, key, names: keys.append(key) or read(options, key, names))
+    project.write("holdout.csv", BACKGROUND.assign(status=["good", "bad"] * 50).to_csv(index=False))
+    audit = {"data": {"path": "holdout.csv", "target": "status", "favourable": "good"}}
+    project.set(audit=audit, gates={"auc": {"min": 0.01}})
+    assert project.run().status == 0
+    assert keys == ["audit.data"]
