@@ -73,6 +73,7 @@ def test_the_whole_pack(tmp_path):
 
     texts = [own.extract_text() for own in PdfReader(folder / "audit.pdf").pages]
     assert all(f"{number}/{len(texts)}" in text for number, text in enumerate(texts, start=1))
+    assert re.search(r"Sign-off.*Compliance.*Findings", texts[0], re.DOTALL)
     listed = int(re.search(r"Calibration\W+(\d+)", "".join(texts[:2]).partition("Contents")[2])[1])
     assert re.search(r"4\s+Calibration\n", texts[listed - 1])
 
