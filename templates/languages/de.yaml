@@ -13,13 +13,13 @@ values:
   "false": nein
   missing: keine Angabe
   special: kein Zahlenwert
-  mostly: "{value} ({share})"
+  mostly: "am häufigsten: {value} ({share})"
   varies: unterschiedlich
 
 outcome:
   default: Punktzahl
   default_short: Punktzahl
-  prediction: Ergebnis
+  prediction: Prognose
   is_chance: 'wahrscheinlichkeit|chance'
   is_plural: '^(chancen|punkte|aussichten)\b'
   is_adverse: '^(?!.*\b(kein\w*|ohne|nicht)\b).*(ausfall|risiko|verlust|verzug|betrug|ablehnung)'
@@ -49,7 +49,7 @@ reason:
   category_unshared: "{label}: Bei Ihnen ist „{value}“ vermerkt, anders als in der Vergleichsgruppe. Das {change}."
   boolean: "{label}: Bei Ihnen ist „{value}“ vermerkt, wie bei {share} {applicants}. Das {change}."
   boolean_unshared: "{label}: Bei Ihnen ist „{value}“ vermerkt, anders als in der Vergleichsgruppe. Das {change}."
-  statement: "{statement}. Das gilt auch für {share} {applicants}. Es {change}."
+  statement: "{statement}, wie {share} {applicants}. Das {change}."
   statement_unshared: "{statement}, anders als die Vergleichsgruppe. Das {change}."
   special: "{label}: Bei Ihnen ist „{value}“ vermerkt, wie bei {share} {applicants}. Das {change}."
   special_unshared: "{label}: Bei Ihnen ist „{value}“ vermerkt, anders als in der Vergleichsgruppe. Das {change}."
@@ -103,13 +103,13 @@ letter:
     declined: vielen Dank für Ihren Antrag. Leider können wir ihn nicht bewilligen.
     undecided: vielen Dank für Ihren Antrag. Hier erklären wir, wie wir zu Ihrem Ergebnis gekommen sind.
   method:
-    out_of_100: Wir haben Ihren Antrag automatisch geprüft. Ein statistisches Modell errechnet dafür ein Ergebnis ({outcome}) zwischen 0 und 100.
-    chance: Wir haben Ihren Antrag automatisch geprüft. Ein statistisches Modell schätzt dafür ein Ergebnis ({outcome}) in Prozent.
-    score: Wir haben Ihren Antrag automatisch geprüft. Ein statistisches Modell errechnet dafür ein Ergebnis ({outcome}) in Punkten.
+    out_of_100: Wir haben Ihren Antrag automatisch geprüft. Ein statistisches Modell errechnet dafür Ihr Ergebnis ({outcome}) auf einer Skala von 0 bis 100.
+    chance: Wir haben Ihren Antrag automatisch geprüft. Ein statistisches Modell schätzt dafür Ihr Ergebnis ({outcome}) in Prozent.
+    score: Wir haben Ihren Antrag automatisch geprüft. Ein statistisches Modell errechnet dafür Ihr Ergebnis ({outcome}) in Punkten.
     prediction: Wir haben Ihr Ergebnis ({outcome}) automatisch mit einem statistischen Modell errechnet.
   cutoff:
-    higher: Ihr Ergebnis beträgt {result}; wir bewilligen Anträge ab {cutoff}.
-    lower: Ihr Ergebnis beträgt {result}; wir bewilligen Anträge bis {cutoff}.
+    higher: Es beträgt {result}; wir bewilligen Anträge ab {cutoff}.
+    lower: Es beträgt {result}; wir bewilligen Anträge bis {cutoff}.
     prediction_higher: Es beträgt {result}; wir bewilligen Anträge ab {cutoff}.
     prediction_lower: Es beträgt {result}; wir bewilligen Anträge bis {cutoff}.
   reasons_heading:
@@ -139,7 +139,7 @@ letter:
     heading: Die verwendeten Angaben
     detail: Angabe
     yours: Bei Ihnen
-    typical: Üblich
+    typical: Durchschnitt
     note: Bitte prüfen Sie diese Angaben und teilen Sie uns mit, wenn etwas falsch oder veraltet ist.
   review:
     heading: So beantragen Sie eine Überprüfung

@@ -2,6 +2,9 @@
 extends: en-US
 
 letter:
+  closing: Yours sincerely,
+  limits:
+    estimated: The amounts are estimates, and may be out by up to {error}.
   reasons_heading:
     approved: What counted in your favour
 media:

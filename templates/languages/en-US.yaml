@@ -19,7 +19,7 @@ values:
   "false": "no"
   missing: not on record
   special: no figure on record
-  mostly: "{value} ({share})"
+  mostly: most often {value} ({share})
   varies: varies
 
 outcome:
@@ -101,7 +101,7 @@ letter:
   reference: Reference
   greeting: Dear {name},
   greeting_unnamed: Dear applicant,
-  closing: Yours sincerely,
+  closing: Sincerely,
   draft: Draft, not to be sent
   signature_unnamed: The applications team
   headline:
@@ -160,7 +160,7 @@ letter:
   limits:
     heading: About this explanation
     general: This is a simplified account, with rounded figures. The model weighs your details together, so changing one of them may not move your {outcome} by the amount shown, and comparing you with a different group would give different amounts.
-    estimated: The amounts are estimates, and may be out by up to {error}.
+    estimated: The amounts are estimates, and may be off by up to {error}.
   # For an application that a rule declines, and that the model would have approved.
   rule_alone: We assessed your application automatically. It does not meet a condition that every application must meet.
   by_person: A person reviewed your application and made this decision.
@@ -176,7 +176,7 @@ counterfactual:
   found:
     approval: With {changes}, and all else the same, this application would have been approved.
     prediction: With {changes}, and all else the same, your {outcome} would have been {result}.
-  note: This is for illustration, and is not an offer or a promise. A new application is assessed afresh.
+  note: This is for illustration, and is not an offer or a promise. A new application gets a new assessment.
   formulas: Figures that we calculate from these details would change with them.
   named: your {labels}
   unnamed: the details that you could change

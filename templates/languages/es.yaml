@@ -5,8 +5,9 @@ agreement:
 
 numbers:
   with_unit: "{amount} {unit}"
-  tiny_share: menos del 1 %
-  huge_share: más del 99 %
+  # They follow «el», as any other share does.
+  tiny_share: 0,5 % o menos
+  huge_share: 99,5 % o más
   points: {one: "{amount} punto", other: "{amount} puntos"}
   percentage_points: {one: "{amount} punto porcentual", other: "{amount} puntos porcentuales"}
 
@@ -15,7 +16,7 @@ values:
   "false": "no"
   missing: no consta
   special: sin cifra
-  mostly: "{value} ({share})"
+  mostly: "lo más común: {value} ({share})"
   varies: variable
 
 outcome:
@@ -41,21 +42,21 @@ reason:
   bare_below: "{your} {label} ({value}) {is} {gap} por debajo de la media, lo que {change}."
   count_above: "{your} {label} ({value}) {is} por encima de la media ({typical}), lo que {change}."
   count_below: "{your} {label} ({value}) {is} por debajo de la media ({typical}), lo que {change}."
-  common_above: En {your} {label} consta {value} (igual que {share} {applicants}). Aun así, queda por encima de la media ({typical}), lo que {change}.
-  common_below: En {your} {label} consta {value} (igual que {share} {applicants}). Aun así, queda por debajo de la media ({typical}), lo que {change}.
+  common_above: En {your} {label} consta {value} (igual que el {share} {applicants}). Aun así, queda por encima de la media ({typical}), lo que {change}.
+  common_below: En {your} {label} consta {value} (igual que el {share} {applicants}). Aun así, queda por debajo de la media ({typical}), lo que {change}.
   about: "{your} {label} ({value}) {is} en torno a la media. Junto con sus demás datos, esto {change}."
   uncompared: En {your} {label} consta {value}, un dato que no tenemos de nadie del grupo de comparación. Esto {change}.
-  code: "En {your} {label} consta {value} (igual que {share} {applicants}). Esto {change}."
+  code: "En {your} {label} consta {value} (igual que el {share} {applicants}). Esto {change}."
   code_unshared: En {your} {label} consta {value}, a diferencia del grupo de comparación. Esto {change}.
-  category: "En {your} {label} consta «{value}» (igual que {share} {applicants}). Esto {change}."
+  category: "En {your} {label} consta «{value}» (igual que el {share} {applicants}). Esto {change}."
   category_unshared: En {your} {label} consta «{value}», a diferencia del grupo de comparación. Esto {change}.
-  boolean: "En «{label}» consta «{value}» (igual que {share} {applicants}). Esto {change}."
+  boolean: "En «{label}» consta «{value}» (igual que el {share} {applicants}). Esto {change}."
   boolean_unshared: En «{label}» consta «{value}», a diferencia del grupo de comparación. Esto {change}.
-  statement: "{statement} (igual que {share} {applicants}). Esto {change}."
+  statement: "{statement} (igual que el {share} {applicants}). Esto {change}."
   statement_unshared: "{statement}, a diferencia del grupo de comparación. Esto {change}."
-  special: "En {your} {label} consta «{value}» (igual que {share} {applicants}). Esto {change}."
+  special: "En {your} {label} consta «{value}» (igual que el {share} {applicants}). Esto {change}."
   special_unshared: En {your} {label} consta «{value}», a diferencia del grupo de comparación. Esto {change}.
-  unexplained_code: "En {your} {label} consta un código y no una cifra (igual que {share} {applicants}). Esto {change}."
+  unexplained_code: "En {your} {label} consta un código y no una cifra (igual que el {share} {applicants}). Esto {change}."
   unexplained_code_unshared: En {your} {label} consta un código y no una cifra. Esto {change}.
   missing: No tenemos constancia de {your} {label}, lo que {change}.
   group: La diferencia entre {your} {label} ({members}) y la media {change}.
@@ -141,7 +142,7 @@ letter:
     heading: Los datos que utilizamos
     detail: Dato
     yours: Usted
-    typical: Habitual
+    typical: Media
     note: Le rogamos que los revise y nos avise si alguno es incorrecto o no está al día.
   review:
     heading: Cómo pedir una revisión

@@ -15,7 +15,7 @@ values:
   "false": non
   missing: non renseigné
   special: aucun chiffre
-  mostly: "{value} ({share})"
+  mostly: "le plus souvent : {value} ({share})"
   varies: variable
 
 outcome:
@@ -35,10 +35,10 @@ change:
   lowered: a fait baisser votre {outcome} de {effect}
 
 reason:
-  above: "{your} {label} {is} à {gap} au-dessus de la moyenne, ce qui {change}."
-  below: "{your} {label} {is} à {gap} en dessous de la moyenne, ce qui {change}."
-  bare_above: "{your} {label} ({value}) {is} à {gap} au-dessus de la moyenne, ce qui {change}."
-  bare_below: "{your} {label} ({value}) {is} à {gap} en dessous de la moyenne, ce qui {change}."
+  above: "{your} {label} {is} {gap} au-dessus de la moyenne, ce qui {change}."
+  below: "{your} {label} {is} {gap} en dessous de la moyenne, ce qui {change}."
+  bare_above: "{your} {label} ({value}) {is} au-dessus de la moyenne, avec un écart de {gap}, ce qui {change}."
+  bare_below: "{your} {label} ({value}) {is} en dessous de la moyenne, avec un écart de {gap}, ce qui {change}."
   count_above: "{your} {label} ({value}) {is} au-dessus de la moyenne ({typical}), ce qui {change}."
   count_below: "{your} {label} ({value}) {is} en dessous de la moyenne ({typical}), ce qui {change}."
   common_above: Pour {your} {label}, notre dossier indique {value}, comme pour {share} {applicants}. Ce chiffre reste supérieur à la moyenne ({typical}), ce qui {change}.
@@ -141,7 +141,7 @@ letter:
     heading: Les données utilisées
     detail: Donnée
     yours: Vous
-    typical: Valeur habituelle
+    typical: Moyenne
     note: Merci de les vérifier et de nous signaler toute donnée inexacte ou dépassée.
   review:
     heading: Demander un réexamen
