@@ -21,6 +21,7 @@ anchor:
   many: one of {count} values ({levels})
   contains: "{label} contains {words}"
   rewritten: In each test case, about half of this text's other words were replaced by plausible ones. The rule says nothing of texts unlike this one.
+  wordless: The text has no words, so it is the same in every test case.
   empty_words: With no word held in place, the model {decides} {precision} of test cases.
   note_words: The {tested} test cases are not real applicants. Any other columns come from background rows, with each value that breaks the rule replaced by this applicant's.
   missing: not on record
@@ -56,6 +57,7 @@ lime:
       raised: "Areas that raise the {outcome}: {parts}."
       lowered: "Areas that lower the {outcome}: {parts}."
       note: LIME, on {samples} versions of the picture with areas grayed out and all else the same.
+    no_parts: It has no part that could be left out.
     reliable: One weight for each part accounts for {fidelity} of how the model varies.
     unreliable: Poor fit. One weight for each part accounts for only {fidelity} of how the model varies, so the parts matter mostly in combination.
 

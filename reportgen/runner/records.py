@@ -85,7 +85,9 @@ def _give_words(job: Job, record: Record) -> None:
         if "word" in part
     ]
     side = {"approved": 1, "declined": -1}.get(record["decision"] or "", 0) * job.setting.direction
-    record["reasons"] = by_word(record["reasons"], words, side, job.most_reasons, len(factors) == 1)
+    record["reasons"] = by_word(
+        record["reasons"], words, writer.language.is_filler, side, job.most_reasons, len(factors) == 1
+    )
 
 
 def _apply_rules(job: Job, batch: Batch, who: Integers, declined: list[bool], records: dict[int, Record]) -> None:

@@ -9,6 +9,7 @@ from babel.dates import format_date
 from babel.lists import format_list
 
 from reportgen.core.assets import Overrides
+from reportgen.core.features import fold
 from reportgen.wording.catalogue import flatten, merged, overridden, shipped
 from reportgen.wording.options import language_file
 
@@ -35,6 +36,9 @@ class Language:
 
     def has(self, key: str) -> bool:
         return key in self._messages
+
+    def is_filler(self, word: str) -> bool:
+        return fold(word).replace("’", "'") in self.content["filler_words"].split()
 
     def join(self, items: Sequence[str], style: Literal["standard", "or"] = "standard") -> str:
         return format_list(items, style, self.locale)

@@ -30,7 +30,7 @@ class MediaWriter:
     def for_letter(self, local: LocalModel, record: Record) -> list[Exhibit]:
         """Two pages hold few. Those among the reasons come first, and then those with the strongest part."""
         say, outcome, inputs = self.language.say, self.outcome.on(local["scale"]), record["inputs"]
-        given, named = _given(local, inputs), {reason["factor"] for reason in record["reasons"]}
+        given, named = _of_filled_cells(local, inputs), {reason["factor"] for reason in record["reasons"]}
         reach = {
             name: max((abs(part["weight"]) for part in own["strongest"]), default=0) for name, own in given.items()
         }
@@ -38,22 +38,25 @@ class MediaWriter:
         found, exhibits = {name: model for name, model in given.items() if name in chosen}, []
         for name, model in found.items():
             words, kind = self.words[name], self.words[name].feature.kind
-            parts = _fewest(notable(model, outcome))
+            parts = _strongest_each_way(notable(model, outcome))
             exhibit = self._exhibit(words, model, parts, inputs[name], outcome, QUOTED_CHARACTERS // len(found))
             keys = [
                 {"mark": mark, "text": say(f"media.{kind}.{way}", outcome=self.outcome.name, parts=names)}
                 for way, mark, names in self._sides(parts, outcome)
             ] or [{"mark": "", "text": say(f"media.{kind}.none")}]
-            notes = (
-                ["extracts"] * exhibit["is_cut"] + [f"{kind}.note"] + ["rough"] * bool(parts and not model["reliable"])
-            )
+            notes = {
+                "extracts": exhibit["is_cut"],
+                f"{kind}.note": True,
+                "fillers": any(self.language.is_filler(part["word"]) for part in parts if "word" in part),
+                "rough": parts and not model["reliable"],
+            }
             exhibits.append(
                 exhibit
                 | {
                     "heading": capitalised(say("media.heading", **words.subject)),
                     "key": keys,
                     "description": " ".join([say("media.shown", **words.subject), *(key["text"] for key in keys)]),
-                    "note": " ".join(say(f"media.{note}") for note in notes),
+                    "note": " ".join(say(f"media.{note}") for note, is_due in notes.items() if is_due),
                 }
             )
         return exhibits
@@ -61,7 +64,7 @@ class MediaWriter:
     def for_review(self, local: LocalModel, inputs: Mapping[str, Any]) -> list[Exhibit]:
         """One for the outcome, and one for each class."""
         exhibits, say = [], self.language.say
-        for name, model in _given(local, inputs).items():
+        for name, model in _of_filled_cells(local, inputs).items():
             exhibits.append(self._reviewed(name, model, model, inputs[name], self.outcome.on(local["scale"]), ""))
             for label, fit in model.get("classes", {}).items():
                 chance = Outcome.of_class(self.language, say("lime.media.class", name=label))
@@ -82,6 +85,7 @@ class MediaWriter:
             for way, mark, names in self._sides(parts, outcome, with_figures=kind == "text")
         ] or [{"mark": "", "text": say(f"media.{kind}.none")}]
         heading = capitalised(say(f"lime.media.heading{'_class' if level else ''}", **figures))
+        notes = [f"{kind}.note", "reliable" if fit["reliable"] else "unreliable"] if model["parts"] else ["no_parts"]
         exhibit = self._exhibit(words, model, parts, value, outcome, None)
         if kind == "image":
             exhibit["photo"]["numbered"] = [part["region"] for part in parts]
@@ -89,9 +93,7 @@ class MediaWriter:
             "heading": heading,
             "key": keys,
             "description": " ".join([f"{heading}.", *(key["text"] for key in keys)]),
-            "note": say(f"lime.media.{kind}.note", **figures)
-            + " "
-            + say(f"lime.media.{'reliable' if fit['reliable'] else 'unreliable'}", **figures),
+            "note": " ".join(say(f"lime.media.{note}", **figures) for note in notes),
             "is_flagged": not fit["reliable"],
             "bars": [
                 {
@@ -150,7 +152,7 @@ def in_plain_text(exhibit: Exhibit) -> list[str]:
     ]
 
 
-def _given(local: LocalModel, inputs: Mapping[str, Any]) -> dict[str, PartsModel]:
+def _of_filled_cells(local: LocalModel, inputs: Mapping[str, Any]) -> dict[str, PartsModel]:
     return {name: model for name, model in local.get("media", {}).items() if inputs[name] is not None}
 
 
@@ -160,8 +162,8 @@ def notable(fit: PartsFit, outcome: Outcome) -> list[Part]:
     return [part for part in parts if abs(part["weight"]) >= FAINTEST * abs(parts[0]["weight"])]
 
 
-def _fewest(parts: list[Part]) -> list[Part]:
-    """The strongest each way, which include any that are reasons."""
+def _strongest_each_way(parts: list[Part]) -> list[Part]:
+    """They include any that are reasons."""
     sides = ([part for part in parts if sign * part["weight"] > 0][:MOST_EACH_WAY] for sign in (-1, 1))
     return [part for side in sides for part in side]
 

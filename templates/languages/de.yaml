@@ -190,6 +190,7 @@ media:
     none: Kein einzelner Bereich hat einen deutlichen Unterschied gemacht.
     note: Diesen Ausschnitt hat das Modell gesehen. Es hat ihn viele Male bewertet, jeweils mit einigen verdeckten Bereichen. Markiert sind die Bereiche mit der größten Wirkung.
   extracts: Dies sind Auszüge; dem Modell lag der ganze Text vor.
+  fillers: Das Modell hat auch kleine Alltagswörter gewichtet. Wir markieren sie, nennen sie aber nicht als eigene Gründe.
   rough: Hier kam es vor allem auf das Zusammenspiel der Teile an. Die einzelnen Wirkungen sind daher nur ein grober Anhaltspunkt.
   places:
     top_left: oben links
@@ -201,3 +202,5 @@ media:
     bottom_left: unten links
     bottom: unten in der Mitte
     bottom_right: unten rechts
+
+filler_words: der die das den dem des ein eine einen einem einer eines und oder von vom zu zum zur in im an am auf für mit aus bei als dass es ich wir mein meine meinen meiner unser unsere bin ist sind habe hat haben

@@ -203,6 +203,7 @@ media:
     none: No single area made a clear difference.
     note: This is the part of the picture that the model saw. We had the model assess it many times with some areas covered, and marked those that made the most difference.
   extracts: These are extracts, and the model was given the whole text.
+  fillers: The model gave weight even to small, everyday words. We mark them, but do not list them as reasons of their own.
   rough: Here the parts mattered mostly in combination, so their separate effects are only a rough guide.
   places:
     top_left: top left
@@ -214,3 +215,6 @@ media:
     bottom_left: bottom left
     bottom: bottom center
     bottom_right: bottom right
+
+# Words that would tell a reader nothing as a reason. None negates or qualifies.
+filler_words: a an the and or of to in on at for with from by as that this it i we my our me us am is are was were be been have has had will would so

@@ -193,6 +193,7 @@ media:
     none: Ninguna zona marcó por sí sola una diferencia clara.
     note: Esta es la parte de la imagen que vio el modelo. La valoró muchas veces con algunas zonas tapadas, y hemos marcado las que más influyeron.
   extracts: Son extractos; el modelo recibió el texto completo.
+  fillers: El modelo dio peso incluso a palabras pequeñas de uso corriente. Las marcamos, pero no las damos como motivos por sí solas.
   rough: Aquí influyó sobre todo la combinación de las partes, por lo que sus efectos por separado son solo orientativos.
   places:
     top_left: arriba a la izquierda
@@ -204,3 +205,5 @@ media:
     bottom_left: abajo a la izquierda
     bottom: abajo en el centro
     bottom_right: abajo a la derecha
+
+filler_words: el la los las lo un una unos unas de del a al y e o en con por para que se este esta yo me mi mis nuestro nuestra es son soy he ha

@@ -192,6 +192,7 @@ media:
     none: Aucune zone n’a fait à elle seule de différence nette.
     note: Voici la partie de l’image que le modèle a vue. Il l’a évaluée de nombreuses fois, avec certaines zones masquées. Nous avons marqué celles qui ont le plus compté.
   extracts: Il s’agit d’extraits, et le modèle a reçu le texte entier.
+  fillers: Le modèle a donné du poids même à de petits mots courants. Nous les marquons, sans en faire des motifs à part entière.
   rough: Ici, c’est surtout la combinaison des éléments qui a compté. Leurs effets séparés ne sont donc qu’indicatifs.
   places:
     top_left: en haut à gauche
@@ -203,3 +204,5 @@ media:
     bottom_left: en bas à gauche
     bottom: en bas au centre
     bottom_right: en bas à droite
+
+filler_words: le la les un une des du de à au aux et ou en dans sur pour par avec que qui ce cette il je nous mon ma mes notre nos suis est sont a ai j'ai avons c'est
