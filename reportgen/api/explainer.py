@@ -201,7 +201,7 @@ def _as_table(data: Any, key: str, names: Sequence[str] | None) -> Table:
         array = np.atleast_2d(data)
         if array.ndim != 2 or array.shape[1] != len(names or array[0]):
             cause = f"An array of shape {array.shape} does not have one column for each of the model's inputs."
-            raise InputError(Problem(cause, key=key))
+            raise InputError(Problem(cause, "Give an image as its file's path." if array.ndim > 2 else "", key=key))
         data = pd.DataFrame(array, columns=list(names or (f"x{at}" for at in range(array.shape[1]))))
     if key == "background" and data.empty:
         raise InputError(Problem("The background is empty.", key=key))

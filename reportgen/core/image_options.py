@@ -51,4 +51,6 @@ class PreprocessOptions(Options):
             raise ValueError("`resize` must be at least `size`, which is cut from it.")
         if {len(self.mean), len(self.std)} - {1, self.depth}:
             raise ValueError("`mean` and `std` each take one number, or one for each channel.")
+        if max(self.mean) > 255 / self.divide_by:
+            raise ValueError("`mean` is above every pixel after `divide_by`. If it is out of 255, set `divide_by: 1`.")
         return self

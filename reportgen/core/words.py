@@ -12,6 +12,7 @@ MOST_WORDS = 2000
 _HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 _HIRAGANA, _KATAKANA = "\u3041-\u309f", "\u30a1-\u30fa\u30fc-\u30ff"
 _EMOJI = "\u2600-\u27bf\U0001f300-\U0001faff"
+_SKIN_TONES, _FLAG_LETTERS = "\U0001f3fb-\U0001f3ff", "\U0001f1e6-\U0001f1ff"
 _JOINERS = "\u200c\u200d"
 
 
@@ -30,6 +31,10 @@ class Passage:
         # Each word as it is first written.
         self.words = [first[number] for number in range(len(numbers))]
 
+    def first_piece(self, number: int) -> int:
+        """Where among `pieces` that word first occurs."""
+        return 2 * self.numbers.index(number) + 1
+
 
 @lru_cache(256)
 def _pattern(marks: str) -> re.Pattern[str]:
@@ -38,5 +43,7 @@ def _pattern(marks: str) -> re.Pattern[str]:
     # As in don't and 1,500.50.
     inner = rf"['’](?={letter})|(?<=\d)[.,](?=\d)"
     # Chinese has no spaces, so each character stands for a word.
-    unspaced = rf"(?:[{_HAN}{_EMOJI}]|[{_HIRAGANA}]+|[{_KATAKANA}]+){mark}*"
-    return re.compile(rf"({letter}+(?:(?:{mark}|{inner}){letter}*)*|{unspaced})")
+    unspaced = rf"(?:[{_HAN}]|[{_HIRAGANA}]+|[{_KATAKANA}]+){mark}*"
+    # One picture may be several characters: a flag, a skin tone, or a family joined into one.
+    emoji = rf"[{_FLAG_LETTERS}]{{2}}|[{_EMOJI}](?:\u200d[{_EMOJI}]|[{_SKIN_TONES}]|{mark})*"
+    return re.compile(rf"({letter}+(?:(?:{mark}|{inner}){letter}*)*|{unspaced}|{emoji})")

@@ -1,5 +1,6 @@
 from reportgen.core.record import Anchor, Condition
 from reportgen.core.setting import Setting
+from reportgen.core.words import Passage
 from reportgen.explainers.options import AnchorOptions
 from reportgen.methods.method import MOST_LEVELS_NAMED, Explains, Inputs, Method, Section
 from reportgen.wording.features import FeatureWords
@@ -47,12 +48,13 @@ class AnchorMethod(Method):
             "coverage": self.shares.closely(anchor["coverage"]),
             "tested": f"{anchor['tested']:,}",
         }
-        has_text = any(feature.kind == "text" for feature in self.inputs)
+        texts = [inputs[feature.name] or "" for feature in self.inputs if feature.kind == "text"]
+        has_text, has_words = bool(texts), any(Passage(text).words for text in texts)
         shortfall = "too_few" if anchor["precision"] == 1 else "not_found"
         keys = [
             *([shortfall] if anchor["status"] == "not_found" else []),
             *(["rule", "coverage"] if clauses else ["empty_words" if has_text else "empty"]),
-            *(["rewritten"] if has_text else []),
+            *(["rewritten" if has_words else "wordless"] if has_text else []),
         ]
         return {
             "sentences": [say(f"anchor.{key}", **figures) for key in keys],

@@ -26,7 +26,7 @@ class LanguageModel:
         """For each word, where it first occurs: other words and their chances."""
         torch = import_module("torch")
         (tokenizer, network), pieces, found = _load(self.name), passage.pieces, []
-        places = [2 * passage.numbers.index(number) + 1 for number in range(len(passage.words))]
+        places = [passage.first_piece(number) for number in range(len(passage.words))]
         # Cut by characters too, so that the mask always lies within the model's reach.
         prompts = [
             "".join(pieces[max(0, at - 2 * CONTEXT) : at])[-160:].replace(tokenizer.mask_token, "")

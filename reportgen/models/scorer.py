@@ -42,7 +42,10 @@ def favourable_columns(source: Source, favourable: Sequence[str] | None) -> list
     if source.classes is None:
         if any(fold(name) in ("0", "false") for name in favourable or []):
             cause = "This model has one output, which is always taken as P(favourable)."
-            remedy = "If it returns the chance of the other class, return 1 minus that. Then remove this key."
+            remedy = (
+                "If it returns the chance of the other class, return 1 minus that. Then remove this key. "
+                "If it returns a column for each class, name them under model.classes."
+            )
             raise InputError(Problem(cause, remedy, key="model.favourable"))
         return None
     key, names = "model.favourable", [str(name) for name in source.classes]

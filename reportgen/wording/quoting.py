@@ -14,7 +14,11 @@ _UNPRINTED = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]")
 
 def printable(text: str, most: int | None = None) -> str:
     line = re.sub(r"\s+", " ", _UNPRINTED.sub(" ", text))
-    return line if most is None or len(line) <= most else line[: most - 1].rstrip() + GAP
+    if most is None or len(line) <= most:
+        return line
+    # At the end of a word, where the script has spaces.
+    space = line.rfind(" ", most // 2, most)
+    return line[: space if space > 0 else most - 1] + GAP
 
 
 def has_right_to_left(text: str) -> bool:
@@ -38,7 +42,7 @@ def quote(text: str, marks: Mapping[str, str], most: int | None) -> tuple[list[d
     shown, is_cut = set(range(len(pieces))), most is not None and sum(map(len, pieces)) > most
     if most is not None and is_cut:
         pieces = [printable(piece, LONGEST_PIECE) for piece in pieces]
-        firsts = [2 * passage.numbers.index(at) + 1 for at, word in enumerate(passage.words) if word in marks]
+        firsts = [passage.first_piece(at) for at, word in enumerate(passage.words) if word in marks]
         shown = _around(firsts or [min(1, len(pieces) - 1)], pieces, most)
     runs: list[dict[str, str]] = []
     for at, piece in enumerate(pieces):

@@ -204,6 +204,7 @@ def test_an_onnx_model_with_logits(project, batch):
         ({"features": {"photo": {"kind": "image"}}}, "An image needs `folder`"),
         ({"features": {"photo": PHOTO | {"folder": "absent"}}}, "There is no folder"),
         ({"features": {"photo": PHOTO | {"preprocess": {"size": 64, "mean": [0, 1]}}}}, "one for each channel"),
+        ({"features": {"photo": PHOTO | {"preprocess": {"size": 64, "mean": 127.5}}}}, "set `divide_by: 1`"),
         ({"methods": {"anchor": {}}}, "'photo' is an image"),
     ],
 )

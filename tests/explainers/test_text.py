@@ -15,6 +15,8 @@ import reportgen
 from reportgen import Explainer, InputError
 from reportgen.core.words import Passage
 from reportgen.models import language_model
+from reportgen.wording.language import Language
+from reportgen.wording.quoting import printable
 from tests.planted import FILLER, TEXT_MODEL, WEIGHTS, function, tables, texts, with_texts
 
 SHORT = "Casino debts, and my salary is late."
@@ -39,6 +41,7 @@ def negated(batch):
         ("去赌场 casino。", ["去", "赌", "场", "casino"]),
         ("カジノで遊ぶ", ["カジノ", "で", "遊", "ぶ"]),
         ("caf\u00e9 cafe\u0301 🎰", ["café", "🎰"]),
+        ("ok👍🏽👨\u200d👩\u200d👧🇩🇪❤\ufe0f", ["ok", "👍🏽", "👨\u200d👩\u200d👧", "🇩🇪", "❤\ufe0f"]),
         ("?! …", []),
     ],
 )
@@ -214,6 +217,37 @@ def test_words_never_hide_a_column_or_the_text_as_a_whole(project):
     project.write("scoring.py", TEXT_MODEL.replace("-0.15", "-0.01").replace("0.1}", "0.25}"))
     project.set(decision={"approve_at": 0.8})
     assert [own.get("word", own["factor"]) for own in project.records()[0]["reasons"]] == ["purpose", "debts"]
+
+
+@pytest.mark.parametrize(("weight", "reasons"), [(-0.05, ["casino"]), (-0.35, ["purpose", "casino"])])
+def test_a_filler_is_marked_and_where_it_matters_most_the_whole_text_is_a_reason(project, weight, reasons):
+    with_texts(project, ["The casino"]).write("scoring.py", TEXT_MODEL.replace("'debts': -0.15", f"'the': {weight}"))
+    assert [own.get("word", own["factor"]) for own in project.records()[0]["reasons"]] == reasons
+    assert '<mark class="against">The</mark>' in project.letter("0")
+    assert "everyday words" in project.letter("0")
+
+
+@pytest.mark.parametrize("code", ["en-US", "de", "fr", "es"])
+def test_a_negation_is_no_filler(code):
+    assert not any(map(Language(code).is_filler, ["not", "no", "but", "nicht", "kein", "pas", "sans", "sin"]))
+
+
+def test_a_model_that_fails_only_on_a_shortened_text_is_told_so():
+    explainer = Explainer(lambda batch: [1 / len(text.split()) for text in batch], texts(20))
+    with pytest.raises(InputError, match=r"LIME hides some or all of 'text'.*ZeroDivisionError"):
+        explainer.lime("two words")
+
+
+@pytest.mark.parametrize("text", ["", "?!"])
+def test_a_text_without_words_is_not_said_to_be_varied(text):
+    explainer = Explainer(planted, texts(20), approve_at=0.5)
+    assert explainer.anchor(text).sentences()[-1].startswith("The text has no words")
+    assert "versions" not in " ".join(explainer.lime(text).sentences())
+
+
+@pytest.mark.parametrize(("text", "cut"), [("We have lived here", "We have…"), ("去赌场" * 5, "去赌场" * 3 + "…")])
+def test_a_text_is_cut_between_words(text, cut):
+    assert printable(text, 10) == cut
 
 
 def test_a_letter_says_when_words_fit_poorly(project):

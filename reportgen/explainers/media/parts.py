@@ -9,8 +9,8 @@ from typing import Any, Protocol, cast
 
 import numpy as np
 
-from reportgen.core.features import Flags, Floats, Integers, fold
-from reportgen.core.problems import InputError, Problem, suggest
+from reportgen.core.features import Feature, Flags, Floats, Integers, fold
+from reportgen.core.problems import InputError, ModelError, Problem, suggest
 from reportgen.core.record import Part, PartsFit, PartsModel
 from reportgen.core.scales import Scale
 from reportgen.core.setting import Setting
@@ -63,8 +63,7 @@ class PartsExplainer:
             own = np.r_[output, chances[classes]]
         return {setting.features[at].name: self._explain(row, at, classes, own) for at in setting.media}
 
-    def _parts(self, column: int, cell: float) -> Parts:
-        feature = self.setting.features[column]
+    def _parts(self, feature: Feature, cell: float) -> Parts:
         if feature.kind == "text":
             return Words(feature.value(cell) or "")
         from reportgen.explainers.media.regions import Regions
@@ -72,15 +71,18 @@ class PartsExplainer:
         return Regions(feature.levels[int(cell)], self.options.regions)
 
     def _explain(self, row: Floats, column: int, classes: list[int], own: Floats) -> PartsModel:
-        parts = self._parts(column, float(row[column]))
-        samples = max(
-            self.options.samples or SAMPLES[self.setting.features[column].kind], FEWEST_SAMPLES_FOR_A_PART * parts.count
-        )
+        feature = self.setting.features[column]
+        parts = self._parts(feature, float(row[column]))
+        samples = max(self.options.samples or SAMPLES[feature.kind], FEWEST_SAMPLES_FOR_A_PART * parts.count)
         kept, weights = _neighbours(parts.count, samples, self.setting.seed)
         # The first hides nothing, and its outputs are known.
         others = kept[1:]
         rows, variants = np.broadcast_to(row, (len(others), len(row))), lambda part: parts.variants(others[part])
-        outputs = np.vstack([own, self.setting.model.predict_variants(rows, {column: variants}, classes)])
+        try:
+            outputs = np.vstack([own, self.setting.model.predict_variants(rows, {column: variants}, classes)])
+        except ModelError as error:
+            cause = f"LIME hides some or all of {feature.name!r}, and the model must score what is left."
+            raise ModelError(Problem(f"{cause} {error.problems[0].cause}")) from error
         outputs[:, 0] = self.scale.of(outputs[:, 0])
         # Measured from the applicant's own, so that a large score costs no precision.
         start, moments = outputs[0], Moments(parts.count + len(own))
