@@ -201,6 +201,8 @@ class _Encoder:
             if not self.learn and feature.options.unknown == "hold":
                 hint = suggest(str(cell), map(str, feature.levels))
                 remedy = f"{hint} If the model knows it, list it under features.{feature.name}.levels."
+                if len(str(cell).split()) > 5:
+                    remedy = f"If this is free text, set features.{feature.name}.kind to text. {remedy}"
                 raise BadCellError(f"{_quoted(str(cell))} is not a known category.", remedy)
             level = cell.strip() if is_typed_in and isinstance(cell, str) else cell
             if level not in exact:

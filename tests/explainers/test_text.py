@@ -299,6 +299,11 @@ def test_what_makes_no_sense_for_text_is_refused(project, settings, message):
     assert message in result.err
 
 
+def test_free_text_that_is_not_declared_is_pointed_out(project):
+    with_texts(project, [SHORT]).set(features={})
+    assert "set features.purpose.kind to text" in project.validate().out
+
+
 def test_a_text_may_have_lines_and_commas(project):
     text = "Dear bank,\nwell, the casino, and debts,\nthank you"
     assert with_texts(project, [text, "salary"]).records()[0]["inputs"]["purpose"] == text
