@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from reportgen.audit.words import Style
-from reportgen.render.marks import Panel
+from reportgen.render.panels import Panel
 
 if TYPE_CHECKING:
     from reportgen.audit.study import Study

@@ -10,7 +10,7 @@ from reportgen.audit.study import Study
 from reportgen.core.derived import have_new_gaps
 from reportgen.core.features import Floats, Integers
 from reportgen.explainers.forms.variations import Variations
-from reportgen.render.marks import Panel
+from reportgen.render.panels import Panel
 from reportgen.wording.features import FeatureWords
 
 

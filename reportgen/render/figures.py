@@ -15,7 +15,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from reportgen.core.assets import TEMPLATES
-from reportgen.render.marks import Bars, Dots, Limit, Line, Panel
+from reportgen.render.panels import Bars, Dots, Limit, Line, Panel
 
 WIDTH_INCHES, DOTS_AN_INCH = 6.5, 200
 MOST_ACROSS = 3

@@ -10,7 +10,7 @@ from reportgen.audit.bins import bands
 from reportgen.audit.content import Block, Chart, Columns, InapplicableError, Note, Reading, Table, Topic
 from reportgen.audit.statistics import Estimate
 from reportgen.core.features import Flags, Floats
-from reportgen.render.marks import Line, Panel
+from reportgen.render.panels import Line, Panel
 
 
 class Accuracy(Topic):

@@ -8,7 +8,7 @@ from reportgen.audit.content import Block, Chart, Columns, InapplicableError, Re
 from reportgen.audit.topics.reason_stability import AGREEMENT_COLUMNS, Agreement, ReasonStability, agreement
 from reportgen.core.comparison import Typical
 from reportgen.core.features import Floats
-from reportgen.render.marks import Bars, Panel
+from reportgen.render.panels import Bars, Panel
 
 FEW = 100
 

@@ -12,7 +12,7 @@ from reportgen.audit.bins import bands
 from reportgen.audit.content import Block, Chart, InapplicableError, LackingError, Note, Reading, Table, Topic
 from reportgen.audit.statistics import Estimate
 from reportgen.core.features import Floats, Integers
-from reportgen.render.marks import Dots, Line, Panel
+from reportgen.render.panels import Dots, Line, Panel
 
 # How often a well-calibrated model may have any band singled out.
 FALSE_ALARMS = 0.01

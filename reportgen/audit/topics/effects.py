@@ -11,7 +11,7 @@ from reportgen.audit.content import Block, Chart, Columns, InapplicableError, Ta
 from reportgen.audit.curves import Curves, Tracer
 from reportgen.audit.topics.importance import Importance
 from reportgen.core.features import Floats
-from reportgen.render.marks import Dots, Limit, Line, Panel
+from reportgen.render.panels import Dots, Limit, Line, Panel
 
 FEATURES, POINTS, CATEGORIES = 9, 30, 6
 AVERAGED_ROWS, LOCAL_ROWS, CURVES_SHOWN = 500, 2000, 40

@@ -21,7 +21,7 @@ from reportgen.audit.content import (
 from reportgen.audit.populations import FEWEST_CASES, NOT_RECORDED, Group, Grouping
 from reportgen.audit.statistics import Estimate
 from reportgen.core.features import Floats, fold
-from reportgen.render.marks import Dots, Limit, Panel
+from reportgen.render.panels import Dots, Limit, Panel
 
 ERRORS = {"good outcomes are declined": 1, "bad outcomes are approved": 0}
 

@@ -10,7 +10,7 @@ from reportgen.audit.content import Block, Chart, InapplicableError, LackingErro
 from reportgen.audit.topics.reasons import Reasons
 from reportgen.core.features import Floats
 from reportgen.core.problems import counted
-from reportgen.render.marks import Bars, Limit, Panel
+from reportgen.render.panels import Bars, Limit, Panel
 
 DONORS = 64
 CHOICES = ["the named reasons", "as many of the next strongest factors", "as many other factors, at random"]

@@ -12,7 +12,7 @@ from reportgen.core.features import Floats, Integers
 from reportgen.explainers.forms.variations import Variations
 from reportgen.explainers.shapley.explainer import ShapleyExplainer
 from reportgen.explainers.shapley.options import ShapOptions
-from reportgen.render.marks import Bars, Dots, Limit, Panel
+from reportgen.render.panels import Bars, Dots, Limit, Panel
 
 EXACT_ROWS, SAMPLED_ROWS = 2000, 300
 # Model rows for each sampled row. Its error averages out over the rows.

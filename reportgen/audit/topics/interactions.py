@@ -11,7 +11,7 @@ from reportgen.audit.content import Block, Chart, InapplicableError, Reading, Ta
 from reportgen.audit.topics.importance import Importance
 from reportgen.core.factors import Factor
 from reportgen.explainers.forms.variations import Variations
-from reportgen.render.marks import Bars, Panel
+from reportgen.render.panels import Bars, Panel
 
 FACTORS, ROWS, MOST_SHOWN = 15, 1000, 10
 # Less than this is rounding.

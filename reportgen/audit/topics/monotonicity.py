@@ -10,7 +10,7 @@ from reportgen.audit import words
 from reportgen.audit.content import Block, Chart, Columns, LackingError, Note, Reading, Table, Topic
 from reportgen.audit.curves import Curves, Tracer
 from reportgen.core.features import Floats
-from reportgen.render.marks import Line, Panel
+from reportgen.render.panels import Line, Panel
 
 ROWS, POINTS, CURVES_SHOWN, MOST_CHARTED = 500, 256, 30, 9
 # Single-precision rounding, as a share of the output's size.

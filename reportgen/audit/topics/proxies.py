@@ -11,7 +11,7 @@ from reportgen.audit.content import Block, Chart, LackingError, Note, Reading, T
 from reportgen.audit.populations import Group
 from reportgen.audit.topics.importance import Importance
 from reportgen.core.features import Flags, Floats, Integers, fold
-from reportgen.render.marks import Bars, Limit, Panel
+from reportgen.render.panels import Bars, Limit, Panel
 
 FOLDS = 5
 # Of each of the two groups.

@@ -9,7 +9,7 @@ from reportgen.audit.content import Block, Chart, Columns, Note, Reading, Table,
 from reportgen.audit.populations import FEWEST_CASES
 from reportgen.core.problems import counted
 from reportgen.core.record import Reason, Record
-from reportgen.render.marks import Bars, Panel
+from reportgen.render.panels import Bars, Panel
 
 MOST_SHOWN = 12
 TOPPED_UP = f"A group with few of these declines is topped up to {FEWEST_CASES}, so the groups can add up to more."

@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.audit import statistics, words
 from reportgen.audit.content import Block, Chart, InapplicableError, Reading, Table, Topic
 from reportgen.core.features import Floats
-from reportgen.render.marks import Dots, Line, Panel
+from reportgen.render.panels import Dots, Line, Panel
 
 MOST_DOTS = 3000
 

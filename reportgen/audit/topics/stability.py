@@ -13,7 +13,7 @@ from reportgen.audit.bins import Bins
 from reportgen.audit.content import Block, Chart, Columns, LackingError, Note, Reading, Table, Topic
 from reportgen.core.features import Floats, Integers
 from reportgen.core.problems import ModelError, counted
-from reportgen.render.marks import Bars, Dots, Panel
+from reportgen.render.panels import Bars, Dots, Panel
 
 # How often a batch drawn from the background's population may have anything singled out: once in three years of nights.
 FALSE_ALARMS = 0.001
