@@ -43,7 +43,8 @@ class WorkbookSource(RowSource):
 
     def _number(self, cell: float) -> str:
         """A cell that holds a number means that number, whatever mark the cells that hold text use."""
-        text = cell_text(cell)
+        # A spreadsheet keeps 15 digits. In the form that it shows, a longer id is known to have been cut short.
+        text = cell_text(cell) if abs(cell) < 1e15 else f"{cell:.16E}"
         if self.options.decimal == ",":
             return text.replace(".", ",")
         return f"{text}0" if _LIKE_THOUSANDS.fullmatch(text) else text

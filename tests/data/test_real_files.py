@@ -164,3 +164,11 @@ def test_a_name_in_the_wrong_place_stays_out_of_the_log(project, text):
     for result in (project.run(), project.validate(), as_json, explained):
         assert result.status in (2, 3)
         assert "Sample" not in result.out + result.err
+
+
+def test_a_long_id_that_a_workbook_holds_as_a_number_is_not_trusted(project):
+    rest = ["A", 1, 50_000, 5, True, "permanent"]
+    save_workbook(project, [999_999_999_999_999, *rest], [4_111_222_233_334_440, *rest], id="id")
+    whole, cut = project.records()
+    assert (whole["id"], whole["status"]) == ("999999999999999", "ok")
+    assert "cut this number short" in cut["problem"]
