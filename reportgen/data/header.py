@@ -15,8 +15,6 @@ NAMED = 100_000
 UNEVEN = "cells and the header has"
 # A row with nothing else in it is empty, or a rule under the header.
 content = methodcaller("strip", " \t\r\n\xa0\u3000-=\x1a")
-# A file that was appended brings its byte-order mark, which also hides a quotation mark from the reader.
-_bare = methodcaller("strip", '\ufeff" \t')
 
 
 @dataclass(frozen=True)
@@ -35,11 +33,16 @@ class Header:
         """The names that a value is unlikely to share, as it might 1 or A."""
         return {_spelling(name) for name in self.names if len(name) > 1 and any(map(str.isalpha, name))}
 
+    @cached_property
+    def _as_typed(self) -> set[str]:
+        names = [name for name in self.names if _spelling(name) in self._words]
+        return {own for name in names for own in (name, name.lower(), name.upper(), name.title(), name.capitalize())}
+
     def lookalikes(self, rows: list[list[str]]) -> list[int]:
         """The rows that have most of these names."""
         # The quick way: such a row starts or ends with one.
         ends = chain.from_iterable(map(itemgetter(0, -1), filter(None, rows)))
-        if self._words.isdisjoint(map(str.casefold, map(_bare, ends))):
+        if self._as_typed.isdisjoint(ends):
             return []
         half = max(len(self._words) / 2, 1)
         return [at for at, row in enumerate(rows) if len(self._words.intersection(map(_spelling, row))) > half]
@@ -63,7 +66,8 @@ class Header:
 
 
 def _spelling(name: str) -> str:
-    return str.casefold(_bare(name))
+    # A file that was appended brings its byte-order mark, which also hides a quotation mark from the reader.
+    return name.strip('\ufeff" \t').casefold()
 
 
 def header_fit(row: Sequence[str], expected: Collection[str]) -> int:

@@ -14,6 +14,7 @@ from reportgen.core.problems import InputError, ModelError, Problem, blaming
 from reportgen.models.function import Function, FunctionInFile
 from reportgen.runner.chunks import ChunkWorker
 from reportgen.runner.installation import library_versions, templates_hash
+from reportgen.runner.job import Job
 from reportgen.runner.steadiness import check_steady
 
 _CANNOT_TRAVEL = "The model cannot be copied to other processes."
@@ -70,7 +71,15 @@ def unpack(parcel: bytes) -> ChunkWorker:
         # Otherwise every applicant would be held for it.
         cause = f"The model fails on a worker. {error.problems[0].cause}"
         raise InputError(Problem(cause, "Let it load its files when it is imported.", key="model")) from None
+    _load_kernels(worker.job)
     return worker
+
+
+def _load_kernels(job: Job) -> None:
+    """Now, while the command is still counting the applicants and there is no chunk to work on."""
+    subject, explainer = job.subject, job.explainers["background"]
+    if explainer.additive:
+        explainer.explain(subject.model.background[:1], subject.background_outputs[:1])
 
 
 def _installation() -> dict[str, str]:

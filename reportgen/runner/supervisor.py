@@ -65,7 +65,11 @@ class Supervisor:
                 if len(half) > 1:
                     yield from self._culprits(parcel, chunk, half)
                 else:
-                    remedy = "If it is only slow, raise --timeout." if str(lost) == "hung" else ""
+                    remedy = (
+                        "If it is only slow, run with --overwrite and a longer --timeout."
+                        if str(lost) == "hung"
+                        else ""
+                    )
                     yield half.start, Problem(f"A worker {lost} each time that it took up this applicant.", remedy)
 
     def _attempt(self, parcel: bytes, chunk: Chunk, seconds: float) -> Finished:
