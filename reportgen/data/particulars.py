@@ -17,7 +17,8 @@ LONGEST_LINE = 200
 # Control characters, and those that reverse the direction of the text around them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]")
 # UTF-8 that was taken for Windows-1252, or bytes that some program could not decode.
-_GARBLED = re.compile("\ufffd|Ã[\xa1-\xbf]|â€")
+_SECOND_BYTES = bytes(range(0x80, 0xC0)).decode("cp1252", "ignore").replace("\xa0", "")
+_GARBLED = re.compile(f"\ufffd|[ÃÄÅÐ][\x80-\x9f{_SECOND_BYTES}]|â€")
 # A long number after a spreadsheet has saved it.
 _SHORTENED = re.compile(r"[1-9][.,]\d+E\+\d\d")
 # What an export writes for a gap. "Na" and "Null" are names.

@@ -172,3 +172,10 @@ def test_a_long_id_that_a_workbook_holds_as_a_number_is_not_trusted(project):
     whole, cut = project.records()
     assert (whole["id"], whole["status"]) == ("999999999999999", "ok")
     assert "cut this number short" in cut["problem"]
+
+
+def test_a_garbled_name_is_held_whichever_its_letters(project):
+    names = ["Weiß", "Özil", "Émile", "Michał", "Čapek", "Иван", "JOÃO", "Åsa", "JOSÉ’S", "PÄIVI"]
+    garbled = [name.encode().decode(wrong, "replace") for name in names for wrong in ("cp1252", "latin-1")]
+    project.add(*(f"{at},{name},1,50000,1,True,permanent" for at, name in enumerate(names + garbled)))
+    assert ["garbled" in own.get("problem", "") for own in project.records()[2:]] == [False] * 10 + [True] * 20
