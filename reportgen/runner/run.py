@@ -12,7 +12,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from reportgen.audit.verdicts import Verdict
-from reportgen.core.problems import InputError, Problem, blaming
+from reportgen.core.problems import InputError, Problem, blaming, listing
 from reportgen.core.record import Record
 from reportgen.render.html import render_html
 from reportgen.runner.auditing import check_audit_inputs, make_audit, waiver_date
@@ -121,7 +121,7 @@ def execute(
         check_audit_inputs(prepared, live)
         # One thread here as in a worker, since the number of threads can change a sum's last bits.
         with folder.locked(), threadpool_limits(1):
-            summary = _open(folder, fresh, list(identity), overwrite)
+            summary = _open(folder, fresh, overwrite)
             if summary["status"] != "complete" or not folder.holds(folder.outputs()):
                 summary = _finish(
                     folder, summary, fresh, prepared, live, workers, progress or (lambda done, total: None)
@@ -170,13 +170,17 @@ def _new_summary(prepared: Prepared) -> dict[str, Any]:
     }
 
 
-def _open(folder: RunFolder, fresh: dict[str, Any], identifying: list[str], overwrite: bool) -> dict[str, Any]:
+def _open(folder: RunFolder, fresh: dict[str, Any], overwrite: bool) -> dict[str, Any]:
     """The summary of the run to resume, or else the fresh one."""
     if earlier := folder.earlier_summary():
-        is_same = all(earlier.get(key) == fresh[key] for key in identifying)
+        changed = _changes(earlier, fresh)
         shortfall = fresh["applicants"] - earlier.get("applicants", 0)
-        if not overwrite and (not is_same or shortfall < 0):
-            cause = "The folder holds a run of another spec, model, data or version, or of more applicants."
+        if not overwrite and (changed or shortfall < 0):
+            cause = "The folder holds a run of more applicants."
+            if changed:
+                cause = (
+                    f"The folder holds a run of another spec, model, data or version. These differ: {listing(changed)}."
+                )
             raise folder.refusal(cause, "Choose another folder, or replace that run with --overwrite.")
         if not overwrite and not shortfall:
             return earlier
@@ -186,6 +190,15 @@ def _open(folder: RunFolder, fresh: dict[str, Any], identifying: list[str], over
     folder.tidy()
     folder.write_manifest(fresh)
     return fresh
+
+
+def _changes(earlier: dict[str, Any], fresh: dict[str, Any]) -> list[str]:
+    """The inputs and libraries that differ, by their names in the manifest."""
+    then, now = (
+        {"format_version": own.get("format_version"), **own.get("inputs", {}), **own.get("versions", {})}
+        for own in (earlier, fresh)
+    )
+    return [name for name in now | then if then.get(name) != now.get(name)]
 
 
 def _explain(

@@ -122,3 +122,9 @@ def test_the_audits_data_is_read_once(project, monkeypatch):
     project.set(audit=audit, gates={"auc": {"min": 0.01}})
     assert project.run().status == 0
     assert keys == ["audit.data"]
+
+
+def test_a_refusal_to_resume_names_the_input_that_changed(project):
+    project.run()
+    project.add("9,A,1,50000,1,True,permanent")
+    assert "These differ: applicants.\n" in project.run().err
