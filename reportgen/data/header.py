@@ -42,7 +42,7 @@ class Header:
         """The rows that have most of these names."""
         # The quick way: such a row starts or ends with one.
         ends = chain.from_iterable(map(itemgetter(0, -1), filter(None, rows)))
-        if self._as_typed.isdisjoint(ends):
+        if self.is_doubtful or self._as_typed.isdisjoint(ends):
             return []
         half = max(len(self._words) / 2, 1)
         return [at for at, row in enumerate(rows) if len(self._words.intersection(map(_spelling, row))) > half]

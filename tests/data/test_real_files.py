@@ -179,3 +179,9 @@ def test_a_garbled_name_is_held_whichever_its_letters(project):
     garbled = [name.encode().decode(wrong, "replace") for name in names for wrong in ("cp1252", "latin-1")]
     project.add(*(f"{at},{name},1,50000,1,True,permanent" for at, name in enumerate(names + garbled)))
     assert ["garbled" in own.get("problem", "") for own in project.records()[2:]] == [False] * 10 + [True] * 20
+
+
+def test_a_background_without_a_header_is_told_so(project):
+    project.write("background.csv", BACKGROUND.to_csv(index=False, header=False))
+    project.set(model=project.settings["model"] | {"features": list(BACKGROUND)})
+    assert "does it have a header?" in project.run().err
