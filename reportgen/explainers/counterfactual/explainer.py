@@ -94,7 +94,7 @@ class CounterfactualExplainer:
 
             if (key := np.r_[parts.owners, len(space.axes)].tobytes()) not in self._bits:
                 self._bits = dict(list(self._bits.items())[-15:])
-                self._bits[key] = LeafBits(self.form.body, 1, parts.owners, len(space.axes) + 1)
+                self._bits[key] = LeafBits(self.form.body, 1, parts.owners, len(space.axes) + 1, self.level.sign)
             solve_trees(space, parts, self._bits[key], self.level, found)
         points = [point for _, _, point in found.options()]
         found.best = {changed: (price, point) for changed, price, point in found.options()}

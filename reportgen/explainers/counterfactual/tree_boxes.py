@@ -19,10 +19,14 @@ class Grids(NamedTuple):
     homes: Integers  # by axis: the mask of the applicant's own value
     kept: Integers  # (1 + stretches, kept values): their masks
     costs: Floats
+    starts: Integers  # by axis, and then the end: its first kept value
+    # By kept value: the leaves that its axis reaches up to there, and from there on.
+    up_to: Words
+    onwards: Words
     # Where a leaf begins or ceases to be reached, from one kept value to the next.
     first_edges: Integers  # by leaf
     edges: Integers  # the kept value
-    leaf_values: Floats
+    leaf_values: Floats  # each word's greatest first
     # The least that a word can add: nothing, if its tree has other words.
     word_floors: Floats
 
@@ -30,35 +34,53 @@ class Grids(NamedTuple):
 class Room(NamedTuple):
     numbers: Floats  # a grid's sums, and two buffers of corners' values
     places: Integers  # two buffers of corners' places
-    words: Words  # the leaves that the fixed features allow, those that a box may reach, and a spare
+    words: Words  # the leaves that the fixed features allow, and those that a box may reach
     boxes: Integers  # a stack of (lows, highs)
 
     @classmethod
     def of(cls, words: int, axes: int) -> "Room":
         places, boxes = np.empty((2, SMALL_BOX), dtype=np.int64), np.empty((20 * axes, 2, axes), dtype=np.int64)
-        return cls(np.empty((3, SMALL_BOX)), places, np.empty((3, words), dtype=np.uint64), boxes)
+        return cls(np.empty((3, SMALL_BOX)), places, np.empty((2, words), dtype=np.uint64), boxes)
 
 
 @kernel_part
-def _narrow(grids: Grids, base: Words, lows: Integers, highs: Integers, reachable: Words, allowed: Words) -> float:
+def _trim(costs: Floats, lows: Integers, highs: Integers, price: float) -> bool:
+    """Takes off a box's ends where even their cheapest point costs the price, and says whether anything is left."""
+    for axis in range(len(lows)):
+        price -= _trim_axis(costs, lows, highs, axis, price)
+    if not price > 0:
+        return False
+    for axis in range(len(lows)):
+        _trim_axis(costs, lows, highs, axis, price + _trim_axis(costs, lows, highs, axis, np.inf))
+    return True
+
+
+@kernel_part
+def _trim_axis(costs: Floats, lows: Integers, highs: Integers, axis: int, most: float) -> float:
+    """Returns the least cost that is left."""
+    low, high, least = lows[axis], highs[axis], np.inf
+    while low < high and costs[low] > most:
+        low += 1
+    while low < high and costs[high - 1] > most:
+        high -= 1
+    for at in range(low, high):
+        least = min(least, costs[at])
+    lows[axis], highs[axis] = low, high
+    return least
+
+
+@kernel_part
+def _narrow(grids: Grids, base: Words, lows: Integers, highs: Integers, reachable: Words) -> float:
     """Finds the leaves that some point of a grid may reach, and returns the most that they could add up to."""
     for word in range(len(base)):
         reachable[word] = base[word]
     for axis in range(len(lows)):
-        allowed[:] = 0
-        for value in range(lows[axis], highs[axis]):
-            mask = grids.masks[grids.kept[0, value]]
-            for word in range(len(base)):
-                allowed[word] |= mask[word]
+        up_to, onwards = grids.up_to[highs[axis] - 1], grids.onwards[lows[axis]]
         for word in range(len(base)):
-            reachable[word] &= allowed[word]
+            reachable[word] &= up_to[word] & onwards[word]
     total = 0.0
-    for word, leaves in enumerate(reachable):
-        best = grids.word_floors[word]
-        while leaves:
-            best = max(best, grids.leaf_values[word, trailing_zeros(leaves)])
-            leaves &= leaves - np.uint64(1)
-        total += best
+    for word in range(len(base)):
+        total += max(grids.word_floors[word], grids.leaf_values[word, trailing_zeros(reachable[word])])
     return total
 
 
@@ -144,7 +166,6 @@ def _scan(
 def search_boxes(
     grids: Grids,
     axes: Integers,
-    windows: Integers,
     least: float,
     room: Room,
     most: int,
@@ -163,21 +184,20 @@ def search_boxes(
             for word in range(len(base)):
                 base[word] &= home[word]
         for axis in range(axes.shape[1]):
-            boxes[0, 0, axis], boxes[0, 1, axis] = windows[0, subset, axis], windows[1, subset, axis]
+            boxes[0, 0, axis], boxes[0, 1, axis] = grids.starts[axes[subset, axis]], grids.starts[axes[subset, axis] + 1]
         waiting = 1
         while waiting and work <= most:
             waiting -= 1
             lows, highs = boxes[waiting, 0], boxes[waiting, 1]
-            floor, cells, longest = 0.0, 1.0, 0
-            for axis in range(len(lows)):
-                cheapest = np.inf
-                for cost in grids.costs[lows[axis] : highs[axis]]:
-                    cheapest = min(cheapest, cost)
-                floor, cells = floor + cheapest, cells * (highs[axis] - lows[axis])
-                longest = axis if highs[axis] - lows[axis] > highs[longest] - lows[longest] else longest
             work += 1
-            if floor >= prices[subset] or _narrow(grids, base, lows, highs, room.words[1], room.words[2]) < least:
+            if not _trim(grids.costs, lows, highs, prices[subset]):
                 continue
+            if _narrow(grids, base, lows, highs, room.words[1]) < least:
+                continue
+            cells, longest = 1.0, 0
+            for axis in range(len(lows)):
+                cells *= highs[axis] - lows[axis]
+                longest = axis if highs[axis] - lows[axis] > highs[longest] - lows[longest] else longest
             if cells <= SMALL_BOX:
                 prices[subset] = _scan(grids, lows, highs, least, prices[subset], room, chosen[subset])
                 work += 10

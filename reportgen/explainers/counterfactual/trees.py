@@ -5,6 +5,8 @@ A part of the grid is skipped if even its best leaves fall short.
 The grids reach only as far as a price allows, and the price is raised until there are options.
 """
 
+from itertools import pairwise
+
 import numpy as np
 
 from reportgen.core.features import Floats, Integers
@@ -21,32 +23,34 @@ GROWTH = 1.5
 
 
 def solve_trees(space: Space, parts: Separable, bits: LeafBits, level: Level, found: Shortlist) -> None:
-    grids, starts = _grids(space, parts, bits, level.sign)
-    cheapest = np.minimum.reduceat(grids.costs, starts[:-1])
-    dearest = np.maximum.reduceat(np.where(np.isfinite(grids.costs), grids.costs, 0), starts[:-1])
+    grids = _grids(space, parts, bits, level.sign)
+    cheapest = np.minimum.reduceat(grids.costs, grids.starts[:-1])
+    dearest = np.maximum.reduceat(np.where(np.isfinite(grids.costs), grids.costs, 0), grids.starts[:-1])
     subsets = parts.subsets[~parts.subsets[:, np.isinf(cheapest)].any(axis=1)]
     floors, tops = subsets @ np.nan_to_num(cheapest, posinf=0), subsets @ dearest
     price, work, sizes = max(0.25, GROWTH * floors.min(initial=0)), 0, subsets.sum(axis=1)
     allowance = WORK_FOR_PROOF
     while found.searched_below < np.inf and len(found.options()) < found.wanted:
+        # While the bounds alone rule out every set, an option is still far off.
+        is_far = True
         for size in np.unique(sizes).tolist():
             ceilings = np.minimum(found.ceilings(subsets), price)
             # A set that was searched to its end at a lower price needs no second look.
             due = np.flatnonzero((sizes == size) & (floors < ceilings) & (tops >= found.searched_below))
             axes = np.nonzero(subsets[due])[1].reshape(-1, size).copy()
-            windows = _windows(grids.costs, starts, axes, (ceilings[due] - floors[due])[:, None] + cheapest[axes])
             prices, chosen, room = ceilings[due], np.full(axes.shape, -1), Room.of(bits.words, size)
-            work += search_boxes(grids, axes, windows, level.least, room, allowance - work, prices, chosen)
+            spent = search_boxes(grids, axes, level.least, room, allowance - work, prices, chosen)
+            work, is_far = work + spent, is_far and spent == len(due)
             for at in np.flatnonzero(chosen[:, 0] >= 0).tolist():
                 found.add(float(prices[at]), parts.point(space, grids.kept[0, chosen[at]]))
             if work > allowance:
                 return
         found.searched_below = price if price <= tops.max(initial=0) else np.inf
         allowance = min(allowance, work + WORK_FOR_FURTHER_OPTIONS) if found.best else allowance
-        price *= GROWTH
+        price *= GROWTH**2 if is_far else GROWTH
 
 
-def _grids(space: Space, parts: Separable, bits: LeafBits, sign: int) -> tuple[Grids, Integers]:
+def _grids(space: Space, parts: Separable, bits: LeafBits, sign: int) -> Grids:
     count, total = len(space.axes), len(parts.costs)
     axis_of = np.repeat(np.arange(count), space.sizes)
     masks = bits.masks(parts.encoded, np.r_[np.arange(total), 0], np.r_[axis_of, count])
@@ -64,30 +68,29 @@ def _grids(space: Space, parts: Separable, bits: LeafBits, sign: int) -> tuple[G
             np.inf
         )
 
-    flips = (masks[kept[1:]] ^ masks[kept[:-1]]) * (np.diff(axis_of[kept]) == 0)[:, None]
-    value, word = np.nonzero(flips)
-    which, bit = np.nonzero(np.unpackbits(flips[value, word].view(np.uint8).reshape(-1, 8), axis=1, bitorder="little"))
+    starts, up_to = np.searchsorted(axis_of[kept], np.arange(count + 1)), masks[kept]
+    flips = up_to[1:] ^ up_to[:-1]
+    flips[starts[1:-1] - 1] = 0
+    value, word = np.divmod(np.flatnonzero(flips != 0), bits.words)
+    flipped = np.unpackbits(flips[value, word].view(np.uint8), bitorder="little").view(bool)
+    which, bit = np.divmod(np.flatnonzero(flipped), 64)
     leaves = 64 * word[which] + bit
     first_edges = np.r_[0, np.cumsum(np.bincount(leaves, minlength=64 * bits.words))]
-    edges = value[which][np.argsort(leaves, kind="stable")] + 1
-    grids = Grids(
+    edges = np.sort(leaves * len(kept) + value[which]) % len(kept) + 1
+    onwards = np.empty_like(up_to)
+    for first, end in pairwise(starts.tolist()):
+        np.bitwise_or.accumulate(up_to[first:end][::-1], out=onwards[first:end][::-1])
+        np.bitwise_or.accumulate(up_to[first:end], out=up_to[first:end])
+    return Grids(
         masks,
         homes,
         np.vstack([kept, parts.further[:, kept]]),
         costs,
+        starts,
+        up_to,
+        onwards,
         first_edges,
         edges,
         sign * bits.values,
         np.where(bits.is_whole_tree, -np.inf, 0),
     )
-    return grids, np.searchsorted(axis_of[kept], np.arange(count + 1))
-
-
-def _windows(costs: Floats, starts: Integers, axes: Integers, spare: Floats) -> Integers:
-    """For each of these axes, the span of values that cost less than its spare price."""
-    lows, highs = np.empty_like(axes), np.empty_like(axes)
-    for axis in np.unique(axes).tolist():
-        own, where = costs[starts[axis] : starts[axis + 1]], axes == axis
-        lows[where] = starts[axis] + np.searchsorted(-np.minimum.accumulate(own), -spare[where])
-        highs[where] = starts[axis + 1] - np.searchsorted(-np.minimum.accumulate(own[::-1]), -spare[where])
-    return np.stack([lows, np.maximum(highs, lows)])

@@ -1,8 +1,10 @@
-"""A tree ensemble's leaves as bits. A word holds up to 64 leaves of one tree.
+"""A tree ensemble's leaves as bits. A word holds up to 64 leaves of one tree, the best first.
 
 For a row and a player, a mask holds the leaves that the player's values do not rule out. A mix of rows reaches the
 leaves in the AND of its players' masks, one in each tree.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,9 +18,18 @@ ALL = ~np.uint64(0)
 MOST_WORDS = 2**25
 
 
+class Cuts(NamedTuple):
+    """What each split does to each word that has leaves below it, in the order of the splits' players."""
+
+    firsts: Integers  # by player, and then the end
+    node: Integers
+    word: Integers
+    spared: Words  # (cuts, 2): the leaves that are left for a row that goes right, and for one that goes left
+
+
 class LeafBits:
-    def __init__(self, trees: Trees, margins: int, players: Integers, count: int) -> None:
-        """`players` has the player of each encoded column."""
+    def __init__(self, trees: Trees, margins: int, players: Integers, count: int, sign: int = 1) -> None:
+        """`players` has the player of each encoded column, and `sign` is -1 if a lower value is better."""
         self.trees = trees
         by_margin = np.argsort(trees.margin, kind="stable")
         paths = trace(trees, trees.roots[by_margin], players)
@@ -28,49 +39,65 @@ class LeafBits:
         first_words = np.r_[0, np.cumsum(-(-np.diff(leaves_before[paths.first_steps]) // 64))]
         self.margin_words = first_words[np.searchsorted(trees.margin[by_margin], np.arange(margins + 1))]
         padding = 64 * first_words[:-1] - leaves_before[paths.first_steps[:-1]]
-        first_bits = leaves_before[:-1] + np.repeat(padding, np.diff(paths.first_steps))
-        # An empty word looks up its 65th value, which is 0.
-        self.values = np.zeros((first_words[-1], 65))
-        self.values[np.divmod(first_bits[is_leaf], 64)] = trees.value[paths.node[is_leaf]]
-        self.real_leaves = np.zeros(first_words[-1], dtype=np.uint64)
-        np.bitwise_or.at(self.real_leaves, first_bits[is_leaf] // 64, 1 << (first_bits[is_leaf] % 64).astype(np.uint64))
+        # Places count the leaves from left to right, so those below a node are consecutive.
+        places = leaves_before[:-1] + np.repeat(padding, np.diff(paths.first_steps))
+        self.words = int(first_words[-1])
+        self.is_whole_tree = np.repeat(np.diff(first_words) == 1, np.diff(first_words))
 
-        # The leaves below a node are consecutive: (node, first bit, first bit on its right, end), by player.
+        values = np.full((self.words, 64), np.nan)
+        values.flat[places[is_leaf]] = trees.value[paths.node[is_leaf]]
+        order = np.argsort(-sign * values, kind="stable")
+        # An empty word looks up its 65th value, which is 0.
+        self.values = np.zeros((self.words, 65))
+        self.values[:, :64] = np.nan_to_num(np.take_along_axis(values, order, axis=1))
+        bits = np.zeros((self.words, 65), dtype=np.uint64)
+        np.put_along_axis(bits, order + 1, np.uint64(1) << np.arange(64, dtype=np.uint64), axis=1)
+        bits[:, 1:][np.isnan(values)] = 0
+        bits_before = np.bitwise_or.accumulate(bits, axis=1)
+        self.real_leaves = bits_before[:, -1]
+
         splits = np.flatnonzero(~is_leaf)
         splits = splits[np.argsort(players[trees.column[paths.node[splits]]], kind="stable")]
-        nodes, right, last = paths.node[splits], paths.end[splits + 1], paths.end[splits] - 1
-        self.splits = np.column_stack([nodes, first_bits[splits], first_bits[right], first_bits[last] + 1])
-        self.first_splits = np.searchsorted(players[trees.column[nodes]], np.arange(count + 1))
-
-        self.words = len(self.real_leaves)
-        self.is_whole_tree = np.repeat(np.diff(first_words) == 1, np.diff(first_words))
+        bounds = np.column_stack([places[splits], places[paths.end[splits + 1]], places[paths.end[splits] - 1] + 1])
+        split, word, spared = _by_word(bounds, bits_before)
+        node = paths.node[splits[split]]
+        self.cuts = Cuts(np.searchsorted(players[trees.column[node]], np.arange(count + 1)), node, word, spared)
 
     def masks(self, encoded: Floats, rows: Integers, players: Integers) -> Words:
         """One for each pair of a row and a player."""
         masks = np.tile(self.real_leaves, (len(rows), 1))
-        _rule_out(self.trees.tests, self.splits, self.first_splits, self.trees.cells(encoded), rows, players, masks)
+        _rule_out(self.trees.tests, self.cuts, self.trees.cells(encoded), rows, players, masks)
         return masks
 
 
+def _by_word(bounds: Integers, bits_before: Words) -> tuple[Integers, Integers, Words]:
+    """`bounds` has, for each split, the places where its left side starts, its right side starts, and that ends."""
+    counts = (bounds[:, 2] - 1) // 64 - bounds[:, 0] // 64 + 1
+    split = np.repeat(np.arange(len(bounds)), counts)
+    word = bounds[split, 0] // 64 + np.arange(len(split)) - (np.cumsum(counts) - counts)[split]
+    before = bits_before[word[:, None], np.clip(bounds[split] - 64 * word[:, None], 0, 64)]
+    return split, word, ~(before[:, :2] ^ before[:, 1:])
+
+
 @kernel
-def _rule_out(
-    tests: Tests,
-    splits: Integers,
-    first_splits: Integers,
-    cells: Floats,
-    rows: Integers,
-    players: Integers,
-    masks: Words,
-) -> None:
-    for mask in range(len(masks)):
-        for split in range(first_splits[players[mask]], first_splits[players[mask] + 1]):
-            node = splits[split, 0]
-            side = 2 if goes_left(tests, node, cells[tests.column[node], rows[mask]]) else 1
-            low, high = splits[split, side], splits[split, side + 1]
-            while low < high:
-                width = min(high - low, 64 - low % 64)
-                masks[mask, low // 64] &= ~(ALL >> np.uint64(64 - width) << np.uint64(low % 64))
-                low += width
+def _rule_out(tests: Tests, cuts: Cuts, cells: Floats, rows: Integers, players: Integers, masks: Words) -> None:
+    for at, mask in enumerate(masks):
+        for cut in range(np.uint64(cuts.firsts[players[at]]), np.uint64(cuts.firsts[players[at] + 1])):
+            node = np.uint64(cuts.node[cut])
+            is_left = goes_left(tests, node, cells[np.uint64(tests.column[node]), rows[at]])
+            mask[np.uint64(cuts.word[cut])] &= cuts.spared[cut, np.uint64(is_left)]
+
+
+@kernel_part
+def intersect(one: Words, other: Words, result: Words) -> None:
+    for word in range(len(result)):
+        result[word] = one[word] & other[word]
+
+
+@kernel_part
+def narrow(mask: Words, other: Words) -> None:
+    for word in range(len(mask)):
+        mask[word] &= other[word]
 
 
 @kernel_part

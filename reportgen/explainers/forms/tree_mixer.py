@@ -8,7 +8,7 @@ import numpy as np
 from reportgen.core.features import Flags, Floats, Integers
 from reportgen.core.kernels import Words, add_up_subsets, count_ones, kernel, trailing_zeros
 from reportgen.core.trees import Trees
-from reportgen.explainers.forms.leaf_bits import ALL, MOST_WORDS, LeafBits, add_reached
+from reportgen.explainers.forms.leaf_bits import ALL, MOST_WORDS, LeafBits, add_reached, intersect, narrow
 
 
 class TreeMixer:
@@ -117,17 +117,22 @@ def _walk(
     # What the players still to move allow, and what those who have moved do.
     ahead, behind = room[1:], room[0]
     for walk in range(len(orders)):
-        for step in range(players - 1, 0, -1):
-            other, later, here = table[others[walk, orders[walk, step]]], ahead[step + 1], ahead[step]
-            for word in range(words):
-                here[word] = later[word] & other[word]
-        behind[:] = ALL
-        for step in range(players - 1):
-            mine, here = own[orders[walk, step]], ahead[step + 1]
-            for word in range(words):
-                behind[word] &= mine[word]
+        # A step is not wanted if it changes nothing or is the last, so that player may as well never move.
+        ahead[0] = ALL
+        for step in range(players):
+            if not wanted[walk, step]:
+                narrow(ahead[0], table[others[walk, orders[walk, step]]])
+        left = 0
+        for step in range(players - 1, -1, -1):
             if wanted[walk, step]:
-                add_reached(behind, here, leaf_values, margin_words, sums[found])
+                intersect(ahead[left], table[others[walk, orders[walk, step]]], ahead[left + 1])
+                left += 1
+        behind[:] = ALL
+        for step in range(players):
+            if wanted[walk, step]:
+                narrow(behind, own[orders[walk, step]])
+                left -= 1
+                add_reached(behind, ahead[left], leaf_values, margin_words, sums[found])
                 found += 1
 
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from reportgen.core.features import Flags, Floats, Integers
 from reportgen.core.forms import NoForm
-from reportgen.core.kernels import Words, kernel, kernel_part
+from reportgen.core.kernels import Words, kernel
 from reportgen.core.model import Model
 from reportgen.explainers.batches import blocks
-from reportgen.explainers.forms.leaf_bits import ALL, add_reached
+from reportgen.explainers.forms.leaf_bits import ALL, add_reached, intersect, narrow
 from reportgen.explainers.forms.mixers import LinearMixer, Mixer, make_mixer
 from reportgen.explainers.forms.tree_mixer import TreeMixer
 
@@ -52,18 +52,6 @@ class Variations:
         return form.link(sums.reshape(-1, len(form.intercepts)) + form.intercepts)
 
 
-@kernel_part
-def _both(one: Words, other: Words, result: Words) -> None:
-    for word in range(len(result)):
-        result[word] = one[word] & other[word]
-
-
-@kernel_part
-def _narrow(mask: Words, other: Words) -> None:
-    for word in range(len(mask)):
-        mask[word] &= other[word]
-
-
 @kernel
 def _vary(
     table: Words,
@@ -82,25 +70,25 @@ def _vary(
     for row in range(len(donors)):
         own = index[start + row]
         for column in range(width):
-            _both(before[column], table[own[column]], before[column + 1])
-            _both(after[width - column], table[own[width - column - 1]], after[width - column - 1])
+            intersect(before[column], table[own[column]], before[column + 1])
+            intersect(after[width - column], table[own[width - column - 1]], after[width - column - 1])
         for swap in range(len(taken)):
             first, last = 0, width - 1
             while not taken[swap, first]:
                 first += 1
             while not taken[swap, last]:
                 last -= 1
-            _both(before[first], after[last + 1], kept)
+            intersect(before[first], after[last + 1], kept)
             for column in range(first, last):
                 if not taken[swap, column]:
-                    _narrow(kept, table[own[column]])
+                    narrow(kept, table[own[column]])
             for turn in range(donors.shape[2]):
                 lent = index[donors[row, swap, turn]]
                 if first < last:
-                    _both(kept, table[lent[first]], mixed)
+                    intersect(kept, table[lent[first]], mixed)
                     for column in range(first + 1, last):
                         if taken[swap, column]:
-                            _narrow(mixed, table[lent[column]])
+                            narrow(mixed, table[lent[column]])
                 add_reached(
                     mixed if first < last else kept, table[lent[last]], leaf_values, margin_words, sums[row, swap, turn]
                 )
