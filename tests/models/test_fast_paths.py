@@ -12,6 +12,7 @@ from sklearn.preprocessing import FunctionTransformer, PolynomialFeatures, Stand
 from sklearn.tree import DecisionTreeRegressor
 
 from reportgen import Explainer, InputError
+from reportgen.explainers.forms import tree_walks
 from reportgen.models.libraries import scikit_learn
 from tests.models import zoo
 from tests.models.zoo import ZOO
@@ -65,7 +66,9 @@ def test_fast_equals_brute_force(name):
 @pytest.mark.parametrize(
     "name", ["lightgbm", "deep forest", "logistic of classes", "platt of pipelines", "histogram of classes"]
 )
-def test_groups_and_sampling_agree_with_the_model_agnostic_path(name):
+@pytest.mark.parametrize("few", [0, 2], ids=["sweeping", "visiting"])
+def test_groups_and_sampling_agree_with_the_model_agnostic_path(name, few, monkeypatch):
+    monkeypatch.setattr(tree_walks, "FEW", few)
     table = ZOO[name][1](zoo.loans()[0])
     explainer = Explainer(
         zoo.trained(name), table[:300], groups={"both": ["count", "ratio"]}, **zoo.model_options(name)

@@ -8,7 +8,8 @@ import numpy as np
 from reportgen.core.features import Flags, Floats, Integers
 from reportgen.core.kernels import Words, add_up_subsets, count_ones, kernel, trailing_zeros
 from reportgen.core.trees import Trees
-from reportgen.explainers.forms.leaf_bits import ALL, MOST_WORDS, LeafBits, add_reached, intersect, narrow
+from reportgen.explainers.forms.leaf_bits import ALL, MOST_WORDS, LeafBits, add_reached
+from reportgen.explainers.forms.tree_walks import TreeWalker, Walks
 
 
 class TreeMixer:
@@ -29,22 +30,15 @@ class TreeMixer:
     def table(self) -> Words:
         return self.bits.masks(self.background, *self.examples)
 
+    @cached_property
+    def walkers(self) -> list[TreeWalker]:
+        margins = range(len(self.bits.margin_words) - 1)
+        return [TreeWalker(self.bits, margin, self.table, self.examples[1]) for margin in margins]
+
     def steps(self, own: Floats, rows: Integers, orders: Integers, wanted: Flags) -> Floats:
         """(wanted steps, margins), for one encoded applicant."""
-        sums = np.empty((int(wanted.sum()), len(self.bits.margin_words) - 1))
-        room = np.full((self.count + 2, self.bits.words), ALL)
-        _walk(
-            self._own(own),
-            self.table,
-            self.index[rows],
-            orders,
-            wanted,
-            self.bits.values,
-            self.bits.margin_words,
-            room,
-            sums,
-        )
-        return sums
+        walks = Walks(self.index[rows], orders, wanted)
+        return np.column_stack([walker.sums(self._own(own), walks) for walker in self.walkers])
 
     def coalitions(self, own: Floats, rows: Integers, playing: Integers) -> Floats:
         """(pairs, 2^k, margins), for one encoded applicant and the k players of each pair."""
@@ -99,41 +93,6 @@ def _swap(
 ) -> None:
     for at in range(len(kinds)):
         add_reached(without[players[at]], table[kinds[at]], leaf_values, margin_words, sums[at])
-
-
-@kernel
-def _walk(
-    own: Words,
-    table: Words,
-    others: Integers,
-    orders: Integers,
-    wanted: Flags,
-    leaf_values: Floats,
-    margin_words: Integers,
-    room: Words,
-    sums: Floats,
-) -> None:
-    (players, words), found = own.shape, 0
-    # What the players still to move allow, and what those who have moved do.
-    ahead, behind = room[1:], room[0]
-    for walk in range(len(orders)):
-        # A step is not wanted if it changes nothing or is the last, so that player may as well never move.
-        ahead[0] = ALL
-        for step in range(players):
-            if not wanted[walk, step]:
-                narrow(ahead[0], table[others[walk, orders[walk, step]]])
-        left = 0
-        for step in range(players - 1, -1, -1):
-            if wanted[walk, step]:
-                intersect(ahead[left], table[others[walk, orders[walk, step]]], ahead[left + 1])
-                left += 1
-        behind[:] = ALL
-        for step in range(players):
-            if wanted[walk, step]:
-                narrow(behind, own[orders[walk, step]])
-                left -= 1
-                add_reached(behind, ahead[left], leaf_values, margin_words, sums[found])
-                found += 1
 
 
 @kernel
