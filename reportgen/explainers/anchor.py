@@ -13,7 +13,7 @@ from reportgen.core.record import Anchor
 from reportgen.core.setting import Setting
 from reportgen.explainers.anchor_conditions import Binning, thresholds
 from reportgen.explainers.anchor_rule import SCOUTED_ROWS, TESTED_ROWS, Rule
-from reportgen.explainers.forms.quick_model import quick_predict
+from reportgen.explainers.forms.quick_model import QuickMixes, mixes_by
 from reportgen.explainers.media.replacements import Suggester, Vocabulary
 from reportgen.explainers.media.word_cases import WordCases
 from reportgen.explainers.options import AnchorOptions
@@ -35,7 +35,6 @@ class AnchorExplainer:
         if setting.cutoff is None:
             raise _refusal("An anchor holds a decision, and there is none.", "Give a cut-off.")
         self.setting, self.options, self.cutoff, self.suggester = setting, options, setting.cutoff, suggester
-        self.predict = quick_predict(setting.model)
         order = np.random.default_rng(setting.seed).permutation(len(setting.background))
         self.vocabularies = {
             at: _vocabulary(setting.features[at], setting.background[order, at]) for at in setting.media
@@ -46,6 +45,7 @@ class AnchorExplainer:
             # Test cases of words alone need no background rows.
             self.rows = np.empty((TESTED_TEXTS, 0))
         self.tested = tested = min(len(self.rows), TESTED_TEXTS if setting.media else TESTED_ROWS)
+        self.mixes = QuickMixes(setting.model, self.rows[:tested])
         enough = np.flatnonzero(lower_bound(np.arange(tested + 1.0), tested) >= options.precision)
         self.needed = int(enough[0]) if enough.size else tested
 
@@ -59,11 +59,13 @@ class AnchorExplainer:
             for at, cells in zip(setting.tabular, self.rows.T, strict=True)
         ]
         if not setting.media:
-            return Rule(self.predict, self.cutoff, row, is_approved, self.rows, binnings, range(len(row)), {})
+            score = self.mixes.with_applicant(row)
+            return Rule(score, self.cutoff, row, is_approved, self.rows, binnings, range(len(row)), {})
         cases = WordCases(setting, row, output, self.rows[: self.tested], self.vocabularies, self.suggester)
         binnings = [*(own.of_first(self.tested) for own in binnings), *cases.binnings()]
         columns = cases.candidates(self.cutoff.direction * (1 if is_approved else -1))
-        return Rule(cases.predict, self.cutoff, cases.own, is_approved, cases.rows, binnings, columns, {})
+        score = mixes_by(cases.predict, cases.rows, cases.own)
+        return Rule(score, self.cutoff, cases.own, is_approved, cases.rows, binnings, columns, {})
 
     def _explain(self, row: Floats, output: float) -> Anchor:
         rule = self._start(row, output)

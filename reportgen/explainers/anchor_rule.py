@@ -1,6 +1,6 @@
 """The search for an anchor: a rule that is tightened and loosened, one column at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from reportgen.core.features import Flags, Floats, Integers
 from reportgen.core.setting import Cutoff
 from reportgen.explainers.anchor_conditions import Binning
+from reportgen.explainers.forms.quick_model import ScoreMixes
 
 # Features are chosen on a small sample, and thresholds are settled on a larger one.
 SCOUTED_ROWS, TESTED_ROWS = 300, 2000
@@ -18,7 +19,7 @@ BREVITY = 0.4
 
 @dataclass
 class Rule:
-    predict: Callable[[Floats], Floats]
+    score: ScoreMixes
     cutoff: Cutoff
     own: Floats
     is_approved: bool
@@ -131,6 +132,5 @@ class Rule:
             del self.allowed[column]
 
     def _stays(self, rows: Integers, meets: Flags) -> Flags:
-        outputs = self.predict(np.where(meets, self.rows[rows], self.own))
-        stays: Flags = self.cutoff.approves(outputs) == self.is_approved
+        stays: Flags = self.cutoff.approves(self.score(rows, meets)) == self.is_approved
         return stays

@@ -16,7 +16,7 @@ from reportgen.core.problems import InputError, Problem
 from reportgen.core.record import LocalModel
 from reportgen.core.setting import Setting
 from reportgen.explainers.batches import predict_once
-from reportgen.explainers.forms.quick_model import quick_predict
+from reportgen.explainers.forms.quick_model import QuickModel
 from reportgen.explainers.local_fit import Moments
 from reportgen.explainers.media.parts import SAMPLES, PartsExplainer
 from reportgen.explainers.options import LimeOptions
@@ -33,7 +33,7 @@ class LimeExplainer:
         if options.scale and setting.scale.name == "prediction":
             raise InputError(Problem("A regression has one scale.", "Remove this key.", key="methods.lime.scale"))
         self.scale = replace(setting.scale, name=options.scale or setting.scale.name)
-        self.predict, self.parts = quick_predict(setting.model), PartsExplainer(setting, options, self.scale)
+        self.predict, self.parts = QuickModel(setting.model).predict, PartsExplainer(setting, options, self.scale)
         kinds = {setting.features[at].kind for at in setting.media}
         self.samples = options.samples or min((SAMPLES[kind] for kind in kinds), default=TABLE_SAMPLES)
         amounts = np.ma.masked_invalid(setting.amounts[:, : setting.inputs])

@@ -12,6 +12,8 @@ from reportgen.explainers.counterfactual.shortlist import Shortlist
 SMALL_GRID = 200_000
 GENERATIONS = 6
 POINTS_AT_ONCE = 4096
+# Stretching all of so few points costs less than a second call of the model, for those that pass.
+FEW_POINTS = 200
 
 
 class Search:
@@ -40,14 +42,23 @@ class Search:
         if not len(points):
             return
         self.seen.update(list(fresh)[:most])
-        leeway = space.leeway(points)
-        passing = np.flatnonzero(leeway >= 0)
-        if passing.size:
-            further = space.leeway(space.stretched(points[passing])).reshape(-1, passing.size)
-            leeway[passing] = np.minimum(leeway[passing], further.min(axis=0))
-        self.budget -= len(points) + 2 * passing.size
+        leeway = self._leeway(points)
         self.points, self.leeway = np.concatenate([self.points, points]), np.concatenate([self.leeway, leeway])
         self._list(points[leeway >= 0])
+
+    def _leeway(self, points: Integers) -> Floats:
+        """For a point that passes, the least of its own and its stretches'."""
+        space, is_few = self.space, len(points) <= FEW_POINTS
+        first = space.leeway(np.concatenate([points, space.stretched(points)]) if is_few else points)
+        leeway, passing = first[: len(points)], np.flatnonzero(first[: len(points)] >= 0)
+        self.budget -= len(first)
+        if is_few:
+            return np.where(leeway < 0, leeway, first.reshape(-1, len(points)).min(axis=0))
+        if passing.size:
+            further = space.leeway(space.stretched(points[passing]))
+            leeway[passing] = np.minimum(leeway[passing], further.reshape(-1, passing.size).min(axis=0))
+            self.budget -= len(further)
+        return leeway
 
     def _list(self, holding: Integers) -> None:
         costs, changed = self.space.costs(holding), holding != self.space.home

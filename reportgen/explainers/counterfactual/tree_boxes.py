@@ -184,7 +184,10 @@ def search_boxes(
             for word in range(len(base)):
                 base[word] &= home[word]
         for axis in range(axes.shape[1]):
-            boxes[0, 0, axis], boxes[0, 1, axis] = grids.starts[axes[subset, axis]], grids.starts[axes[subset, axis] + 1]
+            boxes[0, 0, axis], boxes[0, 1, axis] = (
+                grids.starts[axes[subset, axis]],
+                grids.starts[axes[subset, axis] + 1],
+            )
         waiting = 1
         while waiting and work <= most:
             waiting -= 1

@@ -9,7 +9,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from reportgen.core.features import Floats, Integers
 from reportgen.explainers.counterfactual.moves import Space
 from reportgen.explainers.counterfactual.separable import Level, Separable
 from reportgen.explainers.counterfactual.shortlist import Shortlist

@@ -83,8 +83,8 @@ def _by_word(bounds: Integers, bits_before: Words) -> tuple[Integers, Integers, 
 def _rule_out(tests: Tests, cuts: Cuts, cells: Floats, rows: Integers, players: Integers, masks: Words) -> None:
     for at, mask in enumerate(masks):
         for cut in range(np.uint64(cuts.firsts[players[at]]), np.uint64(cuts.firsts[players[at] + 1])):
-            node = np.uint64(cuts.node[cut])
-            is_left = goes_left(tests, node, cells[np.uint64(tests.column[node]), rows[at]])
+            node = cuts.node[cut]
+            is_left = goes_left(tests, node, cells[tests.column[node], rows[at]])
             mask[np.uint64(cuts.word[cut])] &= cuts.spared[cut, np.uint64(is_left)]
 
 

@@ -1,35 +1,86 @@
 """Scores any rows from a model's form, for methods that need thousands of predictions for each applicant."""
 
 from collections.abc import Callable
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from reportgen.core.features import Floats
-from reportgen.core.forms import Form, Linear, NoForm
+from reportgen.core.features import Flags, Floats, Integers
+from reportgen.core.forms import Form, Linear
 from reportgen.core.model import Model
 
+# The outputs of some numbered rows that keep the flagged cells, and take the others from the applicant.
+ScoreMixes = Callable[[Integers, Flags], Floats]
 
-def quick_margins(form: Form) -> Callable[[Floats], Floats] | None:
+
+class QuickMargins(NamedTuple):
+    """In two steps, of which the first works column by column. So mixes of the same rows need it only once."""
+
+    look_up: Callable[[Floats], Any]
+    add_up: Callable[[Any], Floats]
+
+    def __call__(self, encoded: Floats) -> Floats:
+        return self.add_up(self.look_up(encoded))
+
+
+def quick_margins(form: Form) -> QuickMargins | None:
     """For many encoded rows. None where there is no quicker way than to walk the trees."""
     if isinstance(form.body, Linear):
-        return form.margins
+        return QuickMargins(np.asarray, form.margins)
     from reportgen.explainers.forms.tree_table import TreeTable
 
     table = TreeTable(form.body, form.intercepts, len(form.features))
-    return table.margins if table.is_worthwhile else None
+    return QuickMargins(table.places, table.margins) if table.is_worthwhile else None
 
 
-def quick_predict(model: Model) -> Callable[[Floats], Floats]:
-    """The model's own `predict`, or a quicker one that agrees with it but for rounding."""
-    form = model.form
-    if isinstance(form, NoForm) or (margins := quick_margins(form)) is None:
-        return model.predict
+def mixes_by(predict: Callable[[Floats], Floats], rows: Floats, own: Floats) -> ScoreMixes:
+    return lambda numbers, kept: predict(np.where(kept, rows[numbers], own))
 
-    def predict(rows: Floats) -> Floats:
-        if not len(rows) or not form.covers(encoded := form.encode(rows)).all():
-            return model.predict(rows)
+
+class QuickModel:
+    """Agrees with the model but for rounding, and asks it wherever the form does not serve."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.form = model.form if isinstance(model.form, Form) else None
+        self.margins = quick_margins(self.form) if self.form else None
+
+    def predict(self, rows: Floats) -> Floats:
+        outputs = self.outputs(self.look_up(rows))
+        return self.model.predict(rows) if outputs is None else outputs
+
+    def look_up(self, rows: Floats) -> Any:
+        if self.form and self.margins and len(rows) and self.form.covers(encoded := self.form.encode(rows)).all():
+            return self.margins.look_up(encoded)
+        return None
+
+    def outputs(self, looked_up: Any) -> Floats | None:
+        if not self.form or not self.margins or looked_up is None or not len(looked_up):
+            return None
         # Half of a forest's trees make exactly one half, in whatever order they are added.
-        outputs = np.round(form.link(margins(encoded)), 12)
-        return outputs if np.isfinite(outputs).all() else model.predict(rows)
+        outputs = np.round(self.form.link(self.margins.add_up(looked_up)), 12)
+        return outputs if np.isfinite(outputs).all() else None
 
-    return predict
+
+class QuickMixes:
+    """Of the same rows with one applicant after another."""
+
+    def __init__(self, model: Model, rows: Floats) -> None:
+        self.quick, self.rows = QuickModel(model), rows
+
+    @cached_property
+    def looked_up(self) -> Any:
+        return self.quick.look_up(self.rows)
+
+    def with_applicant(self, own: Floats) -> ScoreMixes:
+        quick, slowly = self.quick, mixes_by(self.quick.model.predict, self.rows, own)
+        if quick.form is None or self.looked_up is None or (own_cells := quick.look_up(own[None])) is None:
+            return slowly
+        features = quick.form.features
+
+        def score(numbers: Integers, kept: Flags) -> Floats:
+            outputs = quick.outputs(np.where(kept[:, features], self.looked_up[numbers], own_cells))
+            return slowly(numbers, kept) if outputs is None else outputs
+
+        return score

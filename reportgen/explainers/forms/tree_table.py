@@ -34,15 +34,20 @@ class TreeTable:
             encoded, np.concatenate([np.arange(size) for size in sizes]), np.repeat(np.arange(len(sizes)), sizes)
         )
 
-    def margins(self, encoded: Floats) -> Floats:
+    def places(self, encoded: Floats) -> Integers:
+        """Of each cell's mask in the table."""
         places = np.empty(encoded.shape, dtype=np.int64)
         for at, (examples, cells) in enumerate(zip(self.examples, self.trees.cells(encoded), strict=True)):
             is_listed = at in self.trees.listed
             places[:, at] = (
                 np.nan_to_num(cells, nan=len(examples) - 1) if is_listed else np.searchsorted(examples, cells)
             )
-        sums, room = np.empty((len(encoded), len(self.intercepts))), np.empty(self.bits.words, dtype=np.uint64)
-        _score(self.table, places + self.starts[:-1], self.bits.values, self.bits.margin_words, room, sums)
+        places += self.starts[:-1]
+        return places
+
+    def margins(self, places: Integers) -> Floats:
+        sums, room = np.empty((len(places), len(self.intercepts))), np.empty(self.bits.words, dtype=np.uint64)
+        _score(self.table, np.ascontiguousarray(places), self.bits.values, self.bits.margin_words, room, sums)
         return sums + self.intercepts
 
 
@@ -53,9 +58,10 @@ def _score(
     last = places.shape[1] - 1
     for row in range(len(places)):
         reached[:] = ALL
-        # Two columns at a time, to halve the writes.
-        for column in range(0, last, 2):
-            one, other = table[places[row, column]], table[places[row, column + 1]]
+        # Four columns at a time, for fewer writes. The last may come twice, which does no harm.
+        for column in range(0, last, 4):
+            first, second = table[places[row, column]], table[places[row, column + 1]]
+            third, fourth = table[places[row, min(column + 2, last)]], table[places[row, min(column + 3, last)]]
             for word in range(len(reached)):
-                reached[word] &= one[word] & other[word]
+                reached[word] &= first[word] & second[word] & third[word] & fourth[word]
         add_reached(reached, table[places[row, last]], leaf_values, margin_words, sums[row])

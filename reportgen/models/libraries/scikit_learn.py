@@ -9,7 +9,16 @@ from sklearn.base import is_classifier
 
 from reportgen.core.features import Floats, Integers
 from reportgen.core.forms import Linear
-from reportgen.models.structure.base import Link, Structure, UnreadableError, as_matrix, identity, set_bits, two_classes
+from reportgen.models.structure.base import (
+    Link,
+    Structure,
+    UnreadableError,
+    as_matrix,
+    identity,
+    logistic,
+    set_bits,
+    two_classes,
+)
 
 BITSET_SPLIT, HASH_SPLIT = 1, 2
 
@@ -36,6 +45,13 @@ def _linear(model: Any) -> Structure:
     head.coef_ = np.eye(margins) if np.ndim(model.coef_) == 2 else np.ones(1)
     head.intercept_, head.n_features_in_ = np.zeros(np.shape(model.intercept_)), margins
     link = getattr(head, "predict_proba", head.predict)
+    if (
+        type(model).__name__ == "LogisticRegression"
+        and margins == 1
+        and vars(model).get("multi_class") != "multinomial"
+    ):
+        # The commonest case, without scikit-learn's checks on every call.
+        link = logistic
     intercepts = np.zeros(margins) + model.intercept_
     return Structure(as_matrix, np.arange(len(weights)), Linear(weights), intercepts, link)
 

@@ -51,7 +51,7 @@ class Probes:
             return rows[:0]
         numeric = np.flatnonzero((trees.column >= 0) & (trees.tests.subset < 0) & (np.abs(trees.threshold) < 1e30))
         # Every row meets a root, and only some meet a deeper node.
-        roots = np.intersect1d(trees.roots, numeric)
+        roots = trees.roots[np.isin(trees.roots, numeric, kind="table")]
         for nodes in (roots, numeric):
             for node in self.rng.choice(nodes, min(len(nodes), THRESHOLDS // 2), replace=False).tolist():
                 column = int(form.features[trees.column[node]])
