@@ -1,4 +1,4 @@
-# A random forest on synthetic loans. Paths are relative to this file.
+# A logistic regression on synthetic loans. Paths are relative to this file.
 name: Personal loans
 lender:
   name: Example Bank
@@ -7,7 +7,7 @@ lender:
 
 model:
   # With a model of your own, replace this line by `path: model.skops`.
-  fit: {estimator: random_forest, data: past_loans.csv, target: status}
+  fit: {estimator: logistic, data: past_loans.csv, target: status}
   favourable: repaid
 
 decision: {approve_at: 0.6}
