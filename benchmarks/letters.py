@@ -25,7 +25,7 @@ from benchmarks.counterfactuals import by_dice, make_dice
 from benchmarks.local_cases import local_case
 from examples.credit.prepare import prepare as prepare_credit
 from reportgen.core.record import Record
-from reportgen.render.documents import ROOMY, render_document
+from reportgen.render.documents import ROOMY, printer, render_document
 from reportgen.render.html import render_html, stylesheet
 from reportgen.runner.chunks import letter_writer
 from reportgen.runner.live import Live
@@ -64,8 +64,11 @@ def compare(spec: Path, name: str) -> Iterator[Row]:
     records = make_records(job, prepared.applicants.first(LETTERS))
     writer = letter_writer(job, job.voices["en-US"], datetime.date(2027, 1, 15))
     pages = [without_our_chart(writer.compose(record)) for record in records]
-    ours, *peers = race(
+    own_pages = (render_html("letter", writer.compose(record) | ROOMY, for_pdf=True) for record in records)
+    prose = [re.sub(r"<table.*?</table>", "", page, flags=re.DOTALL) for page in own_pages]
+    ours, floor, *peers = race(
         lambda: [render_document("letter", writer.compose(record), "pdf", "a4", job.look) for record in records],
+        lambda: list(map(printer("letter", "a4", job.look).print, prose)),
         *(lambda ending=ending: list(map(usual_way, records, pages, [ending] * LETTERS)) for ending in ("png", "svg")),
         rounds=5,
     )
@@ -76,6 +79,7 @@ def compare(spec: Path, name: str) -> Iterator[Row]:
         min(peers) / ours,
         8,
     )
+    yield Row("… with our chart and table of data left out", duration(floor / LETTERS), "the same", min(peers) / floor)
 
 
 def whole_letter() -> Row:

@@ -66,13 +66,16 @@ class LocalCase:
     def declined(self, count: int) -> pd.DataFrame:
         return self.fresh[self.chance(self.fresh) < 0.5][:count]
 
-    def explainer(self, is_black_box: bool = False, seed: int = 0) -> reportgen.Explainer:
+    @property
+    def features(self) -> dict[str, dict]:
         features = {name: {"kind": "category"} for name in self.categories}
         ways = {1: "up", -1: "down", 0: "any"}
         features |= {name: {"change": {"direction": ways[way]}} for name, way in self.directions.items()}
-        features = {name: own | {"unknown": "allow"} for name, own in features.items()}
+        return {name: own | {"unknown": "allow"} for name, own in features.items()}
+
+    def explainer(self, is_black_box: bool = False, seed: int = 0) -> reportgen.Explainer:
         model = self.chance if is_black_box else self.model
-        return reportgen.Explainer(model, self.background, 1, features=features, approve_at=0.5, seed=seed)
+        return reportgen.Explainer(model, self.background, 1, features=self.features, approve_at=0.5, seed=seed)
 
 
 def fitted(

@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from benchmarks.common import Row, duration
 
@@ -29,10 +30,13 @@ def measure() -> Iterator[Row]:
         seconds("init")
         letter = ("run", "spec.yaml", "--first", "1", "--overwrite")
         waits = {
-            "The first letter after installing, which compiles the kernels": seconds(*letter),
-            "The first letter of any later run": min(seconds(*letter) for _ in range(3)),
+            "The starter's first letter after installing": seconds(*letter),
             "`reportgen explain`": min(seconds("explain", "spec.yaml", "SYNTHETIC-001") for _ in range(3)),
         }
+        spec = Path(folder, "spec.yaml")
+        spec.write_text(spec.read_text().replace("estimator: logistic", "estimator: random_forest"))
+        waits["The machine's first letter from a forest, which compiles the kernels"] = seconds(*letter)
+        waits["The first letter of any later run from that forest"] = min(seconds(*letter) for _ in range(3))
     yield from (
         Row(work, duration(own), f"the aim, {AIM_SECONDS} s", AIM_SECONDS / own, 1) for work, own in waits.items()
     )

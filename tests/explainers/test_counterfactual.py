@@ -281,13 +281,14 @@ def test_limits_that_make_no_sense_are_refused(features, message):
     ("options", "own", "best"),
     [
         ({"unit": "USD"}, 30, None),
-        ({"unit": "USD"}, 0, None),
+        ({"unit": "months"}, 0, None),
+        ({"unit": "percent"}, 30, -20),
         ({"unit": "USD"}, -5, -20),
         ({"unit": "USD", "change": {"step": 10, "min": -50}}, 30, -20),
         ({}, 30, -20),
     ],
 )
-def test_money_is_not_taken_below_zero_unless_the_spec_says_so(options, own, best):
+def test_an_amount_is_not_taken_below_zero_unless_the_spec_says_so(options, own, best):
     bills, features = pd.DataFrame({"bill": np.arange(-50.0, 100)}), {"bill": {"change": {"step": 10}} | options}
     explainer = Explainer(lambda rows: 0.2 + 0.6 * (rows.bill <= -20), bills, features=features, approve_at=0.5)
     found = explainer.counterfactual({"bill": own})[0]["options"]

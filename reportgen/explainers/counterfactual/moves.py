@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import chain
 
 import numpy as np
-from babel.numbers import is_currency
 
 from reportgen.core.derived import have_new_gaps
 from reportgen.core.feature_options import ChangeOptions
@@ -49,8 +48,8 @@ class Lever:
             if is_listed:
                 raise self._refusal("order, to and moves are for categories.", "Use direction, min and max.")
             self.values = self._steps(amounts[~np.isnan(amounts)])
-            # A few accounts in credit do not make a negative bill something to aim for.
-            self.stops_at_zero = change.min is None and is_currency(feature.options.unit or "")
+            # A few accounts in credit, or a code such as -2 among months, make no negative amount something to aim for.
+            self.stops_at_zero = change.min is None and feature.options.unit not in (None, "percent")
             return
         if change.step or change.min is not None or change.max is not None:
             raise self._refusal("step, min and max are for amounts.", "Use order, to or moves.")
