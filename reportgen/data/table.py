@@ -53,6 +53,10 @@ class Table:
             positions.setdefault(fold(name), []).append(position)
         return positions
 
+    @cached_property
+    def _cells(self) -> list["pd.Series[Any]"]:
+        return [column for _, column in self.frame.items()]
+
     def positions(self, name: str) -> list[int]:
         """The columns so named; letter case and spaces count only to tell two columns apart."""
         alike = self._positions.get(fold(name), [])
@@ -79,7 +83,7 @@ class Table:
         positions = self.positions(name)
         if len(positions) != 1:
             raise InputError(*self.check_columns([name], "is needed"))
-        return self.frame.iloc[:, positions[0]]
+        return self._cells[positions[0]]
 
     def texts(self, name: str) -> list[str]:
         """A column as it should be printed, with "" for a gap."""

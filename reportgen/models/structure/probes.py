@@ -1,6 +1,7 @@
 """Rows on which a misread model would give itself away."""
 
 from collections.abc import Sequence
+from itertools import cycle
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from reportgen.core.forms import Form, Linear
 MIXED_ROWS = 150
 THRESHOLDS = 60
 MOST_LEVELS = 2000
+ROWS_OF_A_FAMILY = 40
 
 
 class Probes:
@@ -23,10 +25,10 @@ class Probes:
         rows = self.rng.integers(len(self.background), size=(count, len(self.features)))
         return np.take_along_axis(self.background, rows, axis=0)
 
-    def with_values(self, values: Sequence[tuple[int, float]]) -> Floats:
-        """A mixed row for each column and value."""
-        rows = self.mixed(len(values))
-        for row, (column, value) in zip(rows, values, strict=True):
+    def with_values(self, values: Sequence[tuple[int, float]], most: int | None = None) -> Floats:
+        """A mixed row for each column and value. Past `most` rows they share, so each column must then come once."""
+        rows = self.mixed(len(values[:most]))
+        for row, (column, value) in zip(cycle(rows), values):
             row[column] = value
         return rows
 
@@ -36,13 +38,13 @@ class Probes:
         reach = 2 * np.nan_to_num(np.abs(self.background)).max(axis=0) + 1
         levels = [(at, f.cell(level)) for at, f in enumerate(self.features) for level in f.levels[:MOST_LEVELS]]
         families: list[list[tuple[int, float]]] = [
-            levels,
             *([(at, np.nan) for at in group] for group in (amounts, set(range(len(reach))) - set(amounts))),
             [(at, 0) for at in amounts],
             [(at, 10 * reach[at]) for at in amounts],
             [(at, -reach[at]) for at in amounts],
         ]
-        return [self.with_values(family) for family in families if family]
+        probes = [self.with_values(levels), *(self.with_values(family, ROWS_OF_A_FAMILY) for family in families)]
+        return [rows for rows in probes if len(rows)]
 
     def at_thresholds(self, form: Form, rows: Floats, encoded: Floats) -> Floats:
         """On and beside some of the trees' thresholds. `rows` and their encoding show the way back to raw values."""
