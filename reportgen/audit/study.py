@@ -92,10 +92,17 @@ class Study:
         Problems(population.table.check_columns([data.target], "is the target", key)).raise_any()
         if self.is_regression:
             return population.amounts(data.target)
-        if not (favourable := data.favourable or self.engine.model_options.favourable):
+        if not self.good_values:
             cause = "Which of the target's values are good outcomes is never guessed."
             raise InputError(Problem(cause, "Name them.", key="audit.data.favourable"))
-        return population.good_outcomes(data.target, favourable, data.unfavourable, self.engine.source.classes or [])
+        return population.good_outcomes(
+            data.target, self.good_values, data.unfavourable, self.engine.source.classes or []
+        )
+
+    @property
+    def good_values(self) -> list[str]:
+        """Those of the target that are good outcomes."""
+        return (self.options.data and self.options.data.favourable) or self.engine.model_options.favourable or []
 
     @cached_property
     def known(self) -> tuple[Integers, Floats]:

@@ -1,6 +1,6 @@
 """Features that are computed from others."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from graphlib import TopologicalSorter
 
 import numpy as np
@@ -19,13 +19,13 @@ class Derivations:
         # Each after those that it is computed from.
         self.formulas = {at: formulas[at] for at in TopologicalSorter(self.sources).static_order() if at in formulas}
 
+    def lineage(self, columns: Iterable[int]) -> set[int]:
+        """These columns, and all that they are computed from at any remove."""
+        return {own for column in columns for own in (column, *self.lineage(self.sources.get(column, ())))}
+
     def roots(self, column: int) -> set[int]:
         """The columns that are given, not computed, on which this one rests."""
-        return (
-            {root for source in self.sources[column] for root in self.roots(source)}
-            if column in self.sources
-            else {column}
-        )
+        return self.lineage([column]) - self.sources.keys()
 
     def complete(self, rows: Floats) -> dict[int, Flags]:
         """Fills in the gaps. Returns, by column, the rows whose own value contradicts the formula or where it fails."""

@@ -64,6 +64,12 @@ class Setting:
         return Derivations(self.features)
 
     @cached_property
+    def read_by_rules(self) -> set[int]:
+        """The columns that knock-out rules read, directly or through a formula."""
+        names = [feature.name for feature in self.features]
+        return self.derivations.lineage(names.index(name) for rule in self.rules for name in rule.names)
+
+    @cached_property
     def amounts(self) -> Floats:
         """The background, with NaN wherever a cell is no amount."""
         return self.only_amounts(self.background)

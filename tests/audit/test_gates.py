@@ -310,3 +310,55 @@ def test_a_gate_names_the_rows_that_it_could_not_read(lender):
     assert "Left out" not in lender.gate("auc", min=0.5).finding
     lender.live["audit_data"].loc[[4, 9], "job"] = "gig"
     assert "2 rows, the first at the audit data, row 5, column job" in lender.gate("auc", min=0.5).finding
+
+
+@pytest.mark.parametrize("reader", ["rule", "model"])
+def test_a_protected_attribute_is_read_even_if_it_is_itself_derived(lender, reader):
+    for frame in (lender.live[key] for key in ("background", "applicants", "audit_data")):
+        frame["months"] = 12 * np.random.default_rng(0).integers(18, 70, len(frame))
+        frame["age"] = frame.months // 12
+    lender.spec["features"]["age"] = {"derived": "months / 12"}
+    lender.spec["audit"]["protected"] = {"age": {"bands": [40]}}
+    if reader == "rule":
+        lender.spec["decision"]["rules"] = [{"when": "age > 60", "code": "K1", "text": "No."}]
+    else:
+        lender.spec["model"]["features"] = [*INPUTS, "years_left"]
+        lender.spec["features"] |= {"years_left": {"derived": "70 - age"}}
+        lender.spec["features"]["age"]["monotone"] = "up"
+        lender.live["model"] = lambda rows: expit(log_odds(rows) + rows.years_left / 50)
+        assert lender.gate("monotone_violations", max=0, of="age").value == 1
+    gate = lender.gate("protected_inputs", max=0)
+    assert (gate.status, gate.value) == ("fail", 1)
+
+
+def test_a_referral_is_no_wrong_decline(lender):
+    bias(lender)
+    lender.spec["decision"] = {"approve_at": 0.9999, "refer_from": 0.5}
+    good = lender.live["audit_data"].query("status == 'good'")
+    declined = (lender.live["model"](good) < 0.5).groupby(good.sex).mean()
+    assert lender.gate("error_rate_gap", max=1).value == pytest.approx(declined.female - declined.male)
+
+
+def test_a_ranking_gate_says_which_outcome_it_took_for_good(lender):
+    """A model and a target that are both read backwards rank as well as ever, so only a reader can tell."""
+    lender.spec["model"]["favourable"] = "bad"
+    lender.live["model"] = lambda rows: 1 - sound(rows)
+    share = (lender.live["audit_data"].status == "bad").mean()
+    for gate in lender.check(auc={"min": 0.5}, gini={"min": 0}, ks={"min": 0}).values():
+        assert f"A good outcome is one where “status” is “bad”, as in {share:.1%} of the rows." in gate.finding
+
+
+def test_every_measure_is_a_gate_that_can_pass_and_fail(lender):
+    def statuses(margin):
+        low, high = {"max": -margin}, {"min": margin}
+        gates = lender.check(**{name: high if own.better == "higher" else low for name, own in MEASURES.items()})
+        return {name: gate.status for name, gate in gates.items() if gate.value is not None}
+
+    drift(lender)
+    lender.spec["audit"]["declines"] = 10
+    lenient, strict = statuses(-1e9), statuses(1e9)
+    lender.spec["model"] = {"features": INPUTS, "better": "higher"}
+    for frame in (lender.live["background"], lender.live["audit_data"]):
+        frame["status"] = 1.0 * (frame.status == "good")
+    assert statuses(-1e9) | lenient == dict.fromkeys(MEASURES, "pass")
+    assert statuses(1e9) | strict == dict.fromkeys(MEASURES, "fail")

@@ -31,18 +31,26 @@ class Accuracy(Topic):
     def auc(self) -> list[Reading]:
         auc = self.estimates["AUC"].value
         how_often = f"The model ranks a good outcome above a bad one {words.share(auc)} of the time"
-        return [Reading(auc, f"{how_often}, where a coin would manage 50%.")]
+        return self._reading(auc, f"{how_often}, where a coin would manage 50%.")
 
     def gini(self) -> list[Reading]:
         gini = self.estimates["Gini"].value
-        return [Reading(gini, f"The model's ranking goes {words.share(gini)} of the way from chance to perfect.")]
+        return self._reading(gini, f"The model's ranking goes {words.share(gini)} of the way from chance to perfect.")
 
     def ks(self) -> list[Reading]:
         ks = self.estimates["KS"].value
         gap = f"{words.figure(100 * ks, 1)} percentage points"
-        return [
-            Reading(ks, f"At the best cut-off, the share of bad outcomes stopped exceeds that of good ones by {gap}.")
-        ]
+        return self._reading(
+            ks, f"At the best cut-off, the share of bad outcomes stopped exceeds that of good ones by {gap}."
+        )
+
+    def _reading(self, value: float, sentence: str) -> list[Reading]:
+        """With the wrong favourable class, model and target both turn round and rank as well. Only a reader can tell."""
+        data = self.study.options.data
+        assert data is not None
+        good = words.joined([f"“{own}”" for own in self.study.good_values], "or")
+        meaning = f"A good outcome is one where “{data.target}” is {good}"
+        return [Reading(value, f"{sentence} {meaning}, as in {words.share(self.cases[1].mean())} of the rows.")]
 
     def blocks(self) -> Iterator[Block]:
         (scores, is_good), study = self.cases, self.study
@@ -54,11 +62,6 @@ class Accuracy(Topic):
             if (unknown := len(study.holdout) - len(scores))
             else ""
         )
-        if data := study.options.data:
-            good_values = words.joined(
-                [f"“{own}”" for own in data.favourable or study.engine.model_options.favourable or []], "or"
-            )
-            yield f"A good outcome is one where “{data.target}” is {good_values}."
         yield Table(
             "discrimination",
             "Ranking power",

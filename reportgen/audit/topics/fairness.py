@@ -70,9 +70,10 @@ class Fairness(Topic):
         return self.study.truth(self.study.main)
 
     def _errors(self, group: Group, outcome: int) -> tuple[int, Estimate]:
-        cases = group.members & (self.truth == outcome)
-        decisions = self.study.main.approved[cases]
-        return len(decisions), statistics.rate(decisions != outcome)
+        """The group's cases with this outcome, and how many are decided wrongly. A referral is not yet an error."""
+        cases, population = group.members & (self.truth == outcome), self.study.main
+        is_wrong = population.declined if outcome else population.approved
+        return int(cases.sum()), statistics.rate(is_wrong[cases])
 
     def error_rate_gap(self) -> list[Reading]:
         readings = []
@@ -102,15 +103,9 @@ class Fairness(Topic):
         scored = [at for at in range(setting.inputs) if names[at] not in ignored]
         if own & set(scored):
             return "is an input of the model"
-        if made := [names[at] for at in scored if own & setting.derivations.roots(at)]:
+        if made := [names[at] for at in scored if own & setting.derivations.lineage([at])]:
             return f"goes into the model's input {made[0]}"
-        read = {
-            root
-            for rule in setting.rules
-            for name in rule.names
-            for root in setting.derivations.roots(names.index(name))
-        }
-        return "is read by a knock-out rule" if own & read else ""
+        return "is read by a knock-out rule" if own & setting.read_by_rules else ""
 
     def blocks(self) -> Iterator[Block]:
         study = self.study
@@ -131,7 +126,7 @@ class Fairness(Topic):
         yield Note(
             "Each attribute's first group is its reference. "
             f"A group of under {FEWEST_CASES} cases is shown and not judged. "
-            "Approval is the whole decision, rules included; a referral counts as no approval. The intervals are "
+            "Approval is the whole decision, rules included; a referral is no approval and no decline. The intervals are "
             "Wilson's for rates and Katz's for ratios. A gap does not by itself show unlawful discrimination."
         )
         if not study.is_regression:

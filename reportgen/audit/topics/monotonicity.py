@@ -43,9 +43,8 @@ class Monotonicity(Topic):
         return [self._check(curves) for curves in tracer.curves(declared)]
 
     def _grid(self, at: int) -> Floats:
-        feature = self.study.features[at]
-        setting = self.study.setting
-        if at >= setting.inputs and not any(at in setting.derivations.roots(own) for own in range(setting.inputs)):
+        feature, setting = self.study.features[at], self.study.setting
+        if at not in setting.derivations.lineage(range(setting.inputs)):
             raise LackingError(f"Remove `monotone` from {feature.name}: the model does not depend on it.")
         order = feature.options.change.order if feature.options.change else []
         if order or feature.kind == "boolean":
