@@ -28,6 +28,7 @@ class Engine(Protocol):
     referral: Cutoff | None
     other_backgrounds: Mapping[str, Floats]
     rules: list[tuple[str, str, str]]
+    protected_lookalikes: Mapping[str, list[str]]
 
     def population(self, key: str) -> Population | None:
         """By the spec's key for its table. "background" is the whole file, before any rows are chosen."""

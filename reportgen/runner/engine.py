@@ -1,6 +1,6 @@
 """What the audit borrows from a prepared run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any
@@ -41,6 +41,7 @@ class RunEngine:
         self.model_options, self.shap_options = spec.model, spec.methods.shap
         self.rules = [(rule.code, rule.when, rule.text) for rule in (spec.decision.rules if spec.decision else [])]
         self.other_backgrounds, self.referral = job.other_backgrounds, job.referral
+        self.protected_lookalikes: Mapping[str, list[str]] = job.protected_lookalikes
         self.population = cache(self._population)
 
     def table(self, key: str) -> Table | None:

@@ -17,6 +17,7 @@ from reportgen.render.look import Look
 from reportgen.runner.subject import Subject, find_cutoff
 from reportgen.runner.voices import Voice, make_voices
 from reportgen.spec.schema import LetterOptions
+from reportgen.wording.protected import protected_lookalikes
 
 
 class Job:
@@ -43,6 +44,11 @@ class Job:
             self.referral = self._referral()
         with problems.gathering():
             self.voices = make_voices(subject, setting, groups, self.used, dict(look.templates))
+        with problems.gathering():
+            read = sorted(setting.derivations.lineage(self.used) | setting.read_by_rules)
+            self.protected_lookalikes = protected_lookalikes(
+                [subject.features[at] for at in read], dict(look.templates)
+            )
         implied = {"lime": LimeOptions()} if subject.reasons_by_lime else {}
         for name in METHODS:
             with problems.gathering():
@@ -65,7 +71,7 @@ class Job:
     def cautions(self) -> list[str]:
         """What the lender should know before any letter is sent."""
         law = self.voices[self.spec.language].jurisdiction
-        return list(law.cautions([self.subject.features[at] for at in self.used])) if law else []
+        return list(law.cautions(self.protected_lookalikes)) if law else []
 
     def voice(self, record: Record) -> Voice:
         return self.voices[record.get("language", self.spec.language)]

@@ -1,16 +1,13 @@
 """The passages that the law asks for, and the inputs that it restricts."""
 
 import datetime
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from reportgen.core.assets import Overrides
-from reportgen.core.features import Feature, fold
-from reportgen.core.problems import Problem, Problems, blaming, listing, suggest
+from reportgen.core.problems import Problem, Problems, listing, suggest
 from reportgen.core.record import CreditScore
 from reportgen.wording.catalogue import overridden, own_content, shipped
-from reportgen.wording.labels import label_from_name
 from reportgen.wording.language import Language
 from reportgen.wording.options import LenderOptions
 
@@ -52,15 +49,12 @@ class Jurisdiction:
             if key in standard["passages"] and {*passage} - {"cites", "when"} and spoken not in passage:
                 cause = f"It is replaced in another language, but not in {spoken}."
                 problems.append(Problem(cause, "Translate it.", key=f"passages.{key}", file=name))
-        for basis, own in self.restricted.items():
-            with problems.gathering(), blaming("It is no regular expression.", key=f"restricted.{basis}", file=name):
-                re.compile(own["names"]), re.compile(own.get("categories", ""))
         problems.raise_any()
 
-    def cautions(self, features: Sequence[Feature]) -> Iterator[str]:
+    def cautions(self, lookalikes: Mapping[str, list[str]]) -> Iterator[str]:
         """For the lender, since a letter must give such a feature as a reason like any other."""
         for basis, own in self.restricted.items():
-            if names := [feature.name for feature in features if _looks_like(feature, own)]:
+            if names := lookalikes.get(basis):
                 yield (
                     f"The decision reads what looks like {basis} ({listing(names)}), and letters can give it as a "
                     f"reason. {own['rule']} See {own['cites']}."
@@ -102,13 +96,3 @@ class Jurisdiction:
             "score_high": str(score["range"][1]),
             "score_factors": "; ".join(factor.rstrip(".") for factor in score["factors"]),
         }
-
-
-def _looks_like(feature: Feature, basis: dict[str, str]) -> bool:
-    options = feature.options
-    if any(re.search(basis["names"], name) for name in (label_from_name(feature.name), fold(options.label or ""))):
-        return True
-    categories = [*feature.levels, *options.levels.values()] if feature.kind == "category" else []
-    return "categories" in basis and any(
-        re.search(basis["categories"], fold(own).replace("_", " ")) for own in categories
-    )

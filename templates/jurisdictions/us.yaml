@@ -3,42 +3,28 @@
 as_of: 2027-01
 requires: [name, address, contact, regulator]
 
-# What a decision may not rest on, or only on conditions. The lender is told of each feature whose name or label matches
-# `names`, or that has a category that matches `categories`. Both are regular expressions, in lower case.
+# What a decision may not rest on, or only on conditions. protected/bases.yaml says how each is recognised.
 restricted:
   sex:
     cites: "12 CFR 1002.6(b)(1) and (9)"
-    names: '\b(sex|gender|male|female|geschlecht|sexe|sexo|género)\b'
-    categories: '\b(male|female|wom[ae]n|husband|wife)\b'
     rule: A creditor may not take it into account.
   marital status:
     cites: "12 CFR 1002.6(b)(1) and (8)"
-    names: '\b(marital|marriage|married|(family|civil) status|familienstand|(état|estado) (civil|matrimonial))\b'
-    categories: '\b((un)?married|divorced|widow\w*|husband|wife)\b'
     rule: A creditor must judge married and unmarried applicants by the same standards.
   race or color:
     cites: "12 CFR 1002.6(b)(1) and (9)"
-    names: '\b(race|racial|ethnic\w*|skin colou?r|hispanic|hautfarbe|raza|etnia)\b'
-    categories: '\b(african.american|caucasian|hispanic|latin[oa])\b'
     rule: A creditor may not take it into account.
   religion:
     cites: "12 CFR 1002.6(b)(1) and (9)"
-    names: '\b(religi\w+|creed|konfession)\b'
-    categories: '\b(catholic|protestant|christian|jewish|muslim|hindu|buddhist)\b'
     rule: A creditor may not take it into account.
   national origin:
     cites: "12 CFR 1002.6(b)(1) and (9)"
-    names: '\b(nationalit\w+|nacionalidad|national origin|native (country|language)|(country|place) of (birth|origin)|birth ?(country|place)|foreign (born|worker)|ancestry)\b'
     rule: A creditor may not take it into account.
   public assistance:
     cites: "12 CFR 1002.6(b)(2)(i) and (iii)"
-    names: '\b(public assistance|welfare|food stamps|tanf)\b'
-    categories: '\b(public assistance|welfare|food stamps|tanf)\b'
     rule: A scoring system may not take into account that income comes from it.
   age:
     cites: "12 CFR 1002.6(b)(2) and 1002.2(o)"
-    # Not the age of an account or a car.
-    names: '^((applicant|borrower|customer|client|person|your)(.?s)? )?(age|alter|âge|edad)( \(?(in )?(years|yrs)\)?| band| group| at application)?$|\b(dob|(date|year|days) (of |since )?birth|birth ?(date|year))\b'
     rule: Beyond the capacity to contract, only an empirically derived and statistically sound scoring system may score it, and it must not count against anyone aged 62 or more.
 
 passages:

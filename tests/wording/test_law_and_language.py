@@ -17,6 +17,7 @@ from reportgen.wording.catalogue import flatten, shipped
 from reportgen.wording.jurisdiction import Jurisdiction
 from reportgen.wording.language import Language
 from reportgen.wording.options import LenderOptions
+from reportgen.wording.protected import protected_lookalikes
 from tests.conftest import APPLICANTS
 
 SPECS = Path(__file__).parents[2] / "specs"
@@ -56,6 +57,7 @@ def test_a_language_has_every_message_with_its_facts(code):
 def test_every_passage_is_cited_and_in_every_language(code):
     content = shipped(f"jurisdictions/{code}.yaml")
     assert re.fullmatch(r"\d{4}-\d\d", content["as_of"])
+    assert content.get("restricted", {}).keys() <= protected_lookalikes([], {}).keys()
     for passage in content["passages"].values():
         assert passage["cites"]
         assert all(fields(passage[name[:2]]["text"]) == fields(passage["en"]["text"]) for name in LANGUAGES)
@@ -228,7 +230,9 @@ def test_a_remedy_is_a_whole_sentence(project, code, label, remedy):
 )
 def test_a_restricted_basis_is_told_by_name_label_or_category(name, options, bases):
     law = Jurisdiction("us", Language("en-US"), LenderOptions(**LENDER), {})
-    cautions = law.cautions([Feature(name, "text", "category", options=FeatureOptions(**options))])
+    cautions = law.cautions(
+        protected_lookalikes([Feature(name, "text", "category", options=FeatureOptions(**options))], {})
+    )
     assert [re.search(r"looks like (.*?) \(", caution)[1] for caution in cautions] == bases
 
 
@@ -242,3 +246,13 @@ def test_the_lender_is_told_of_a_restricted_basis_and_the_reason_stays(project):
     for told in (checked.out, run.out, (project.out / "index.html").read_text(encoding="utf-8")):
         assert "looks like marital status (job)" in told
     assert "Your marital status is recorded as" in project.letter("008")
+
+
+def test_the_pack_knows_the_same_bases_and_the_lenders_own(project):
+    (project.folder / "own/protected").mkdir(parents=True)
+    project.write("own/protected/bases.yaml", "transport: {names: '\\bcars?\\b'}")
+    project.set(features={"job": {"label": "marital status"}}, templates="own", reports={"audit": {"formats": "html"}})
+    project.records()
+    assert "job and owns_car may be protected" in (project.out / "audit/audit.html").read_text(encoding="utf-8")
+    project.write("own/protected/bases.yaml", "age: {names: '('}")
+    assert "regular expressions" in project.validate().err

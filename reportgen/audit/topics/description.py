@@ -10,13 +10,9 @@ from reportgen.audit.content import Block, Finding, Table, Topic
 from reportgen.audit.populations import Population
 from reportgen.core.features import Feature, Floats, fold
 from reportgen.core.problems import counted
-from reportgen.wording.labels import label_from_name
 
 # With more of the audit data among the training rows, it flatters the model.
 MOST_SEEN = 0.2
-PROTECTED = re.compile(
-    r"^age$|\b(sex|gender|race|ethnic\w*|religion|marital|marriage|nationality|native country|disability)\b"
-)
 
 
 class Description(Topic):
@@ -35,13 +31,10 @@ class Description(Topic):
         ]
         yield Table("inputs", "Inputs", {"Column": str, "Called in letters": str, "Kind": str, "Remarks": str}, rows)
         listed_names = set(map(fold, study.options.protected))
-        if unlisted := [
-            f.name
-            for f in study.features
-            if PROTECTED.search(label_from_name(f.name)) and fold(f.name) not in listed_names
-        ]:
+        alike = dict.fromkeys(name for names in engine.protected_lookalikes.values() for name in names)
+        if unlisted := [name for name in alike if fold(name) not in listed_names]:
             text = (
-                f"By name, {words.joined(unlisted)} may be protected, "
+                f"By name, label or categories, {words.joined(unlisted)} may be protected, "
                 f"and the decision reads {'them' if unlisted[1:] else 'it'}."
             )
             yield Finding(text, "Check that the law allows this, and list such columns under `audit.protected`.")
