@@ -11,6 +11,9 @@ import yaml
 from threadpoolctl import threadpool_limits
 
 from reportgen.cli.main import main
+from reportgen.core.assets import TEMPLATES
+
+LANGUAGES = sorted(path.stem for path in (TEMPLATES / "languages").glob("*.yaml"))
 
 # Additive, so every Shapley value is known: coefficient × (value − background mean).
 SCORING = """

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from reportgen.audit.catalogue import MEASURES
 from reportgen.audit.words import Style
 from reportgen.render.panels import Panel
 
@@ -89,11 +90,15 @@ Block = str | Table | Chart | Note | Finding | Specimen
 
 
 class Topic:
+    """The module topics/some_name.py has the subclass SomeName, with a method for each of its measures."""
+
     title: ClassVar[str]
 
     def __init__(self, study: "Study") -> None:
         self.study = study
 
     def blocks(self) -> Iterator[Block]:
-        """Its chapter. What was yielded before a LackingError stands."""
-        raise NotImplementedError
+        """Its chapter, by default its measures' sentences. What was yielded before a LackingError stands."""
+        for name, measure in MEASURES.items():
+            if self.study.topic_named(measure.topic) is self:
+                yield " ".join(reading.sentence for reading in getattr(self, name)())

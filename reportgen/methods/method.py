@@ -18,7 +18,7 @@ MOST_LEVELS_NAMED = 6
 
 class Explains(Protocol):
     def explain(self, rows: Floats, outputs: Floats) -> Sequence[Any]:
-        """Each applicant's entry under `explanations` in the record."""
+        """Each applicant's entry under `explanations` in the record, as data that JSON can hold."""
 
 
 class Method:
@@ -47,7 +47,7 @@ class Method:
         return self.language.say(key, outcome=self.outcome.name) if self.language.has(key) else capitalised(self.title)
 
     def describe(self, entry: Any, inputs: Inputs, output: float) -> Section:
-        """Its `sentences`, a `note` on how to read them, and perhaps a picture: `bars`, `ranges` or `curves`."""
+        """Its `sentences`, and perhaps a `note` on how to read them and a picture: `bars`, `ranges` or `curves`."""
         raise NotImplementedError
 
     def singled_out(self, entry: Any) -> list[str]:
@@ -55,7 +55,7 @@ class Method:
         return []
 
     def section(self, entry: Any, inputs: Inputs, output: float) -> Section:
-        return {"method": self.name, "heading": self.heading, **self.describe(entry, inputs, output)}
+        return {"method": self.name, "heading": self.heading, "note": "", **self.describe(entry, inputs, output)}
 
     def range_row(self, name: str, text: str, span: list[float | None] | None, own: Any) -> dict[str, Any]:
         row: dict[str, Any] = {"label": capitalised(self.words[name].label), "text": text}

@@ -7,7 +7,7 @@ from typing import Any
 from reportgen.core.assets import Overrides
 from reportgen.core.problems import Problem, Problems, listing, suggest
 from reportgen.core.record import CreditScore
-from reportgen.wording.catalogue import overridden, own_content, shipped
+from reportgen.wording.catalogue import merged, overridden, own_content, shipped
 from reportgen.wording.language import Language
 from reportgen.wording.options import LenderOptions
 
@@ -21,7 +21,9 @@ PLACEHOLDERS = (
 class Jurisdiction:
     def __init__(self, code: str, language: Language, lender: LenderOptions, overrides: Overrides) -> None:
         name, spoken = f"jurisdictions/{code}.yaml", language.locale.language
-        standard = shipped(name)
+        # A translation is in the jurisdiction's file or the language's, so that either can be added as one file.
+        translated = {key: {spoken: own} for key, own in language.legal_passages.get(code, {}).items()}
+        standard = merged(shipped(name), {"passages": translated})
         content = overridden(standard, name, overrides, PLACEHOLDERS, new_keys_under="passages.")
         self.language, self.lender = language, lender
         self.passages: dict[str, Any] = content["passages"]

@@ -26,6 +26,7 @@ class Language:
         content = shipped(name)
         if base := content.pop("extends", None):
             content = merged(shipped(f"languages/{base}.yaml"), content)
+        self.legal_passages: dict[str, dict[str, Any]] = content.pop("passages", {})
         self.for_applicants = content = overridden(content, name, overrides or {}, ())
         self.content = merged(content, shipped("review.yaml")) if self.is_english else content
         self._messages = dict(flatten(self.content))

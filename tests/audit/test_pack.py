@@ -135,3 +135,14 @@ def test_a_model_of_free_text_gets_a_pack_that_quotes_nobody(lender, tmp_path, i
     assert {"accuracy", "stability", "fairness", "reasons"} <= set(chapters(page_of(folder)))
     assert not any("Zoë" in path.read_text(encoding="utf-8") for path in folder.iterdir())
     check_reads_well(page_of(folder))
+
+
+def test_a_topic_without_a_chapter_of_its_own_gives_its_measures(lender, tmp_path, monkeypatch):
+    monkeypatch.delattr("reportgen.audit.topics.accuracy.Accuracy.blocks")
+    page = page_of(lender.pack(tmp_path / "out", audit=lender.spec["audit"] | {"declines": 10}))
+    said = [own.text for own in page.select(".on-accuracy p")]
+    assert [sentence.split()[:3] for sentence in said] == [
+        ["The", "model", "ranks"],
+        ["The", "model's", "ranking"],
+        ["At", "the", "best"],
+    ]

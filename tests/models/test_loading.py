@@ -20,6 +20,7 @@ from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardSc
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
+from reportgen.models.loading import FORMATS
 from tests.conftest import BACKGROUND
 
 LABELS = np.where(BACKGROUND.income + 4000 * np.random.default_rng(0).normal(size=100) > 50_000, "good", "bad")
@@ -140,6 +141,17 @@ def test_a_model_that_cannot_serve_gets_a_clear_error(project, model, options, m
     result = project.validate()
     assert result.status == 2
     assert message in result.err
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_every_format_refuses_a_file_that_is_not_its_own(project, ending):
+    content = b"not a model\n"
+    (project.folder / f"model{ending}").write_bytes(content)
+    project.set(model={"path": f"model{ending}", "sha256": hashlib.sha256(content).hexdigest()})
+    result = project.validate()
+    assert result.status == 2
+    assert f"model{ending}" in result.err
+    assert "reportgen.models" not in result.err, "Its line in FORMATS leads nowhere."
 
 
 def test_a_model_without_names_takes_the_listed_order(project):

@@ -1,6 +1,7 @@
 import datetime
 import html
 import re
+import shutil
 from pathlib import Path
 from string import Formatter
 
@@ -18,10 +19,9 @@ from reportgen.wording.jurisdiction import Jurisdiction
 from reportgen.wording.language import Language
 from reportgen.wording.options import LenderOptions
 from reportgen.wording.protected import protected_lookalikes
-from tests.conftest import APPLICANTS
+from tests.conftest import APPLICANTS, LANGUAGES
 
 SPECS = Path(__file__).parents[2] / "specs"
-LANGUAGES = sorted(path.stem for path in (TEMPLATES / "languages").glob("*.yaml"))
 JURISDICTIONS = sorted(path.stem for path in (TEMPLATES / "jurisdictions").glob("*.yaml"))
 LENDER = yaml.safe_load((SPECS / "us.yaml").read_text())["lender"]
 LABELS = {name: {"label": name} for name in ("income", "debt", "owns_car", "job")}
@@ -58,9 +58,32 @@ def test_every_passage_is_cited_and_in_every_language(code):
     content = shipped(f"jurisdictions/{code}.yaml")
     assert re.fullmatch(r"\d{4}-\d\d", content["as_of"])
     assert content.get("restricted", {}).keys() <= protected_lookalikes([], {}).keys()
-    for passage in content["passages"].values():
-        assert passage["cites"]
-        assert all(fields(passage[name[:2]]["text"]) == fields(passage["en"]["text"]) for name in LANGUAGES)
+    for name in LANGUAGES:
+        for passage in Jurisdiction(code, Language(name), LenderOptions(**LENDER), {}).passages.values():
+            assert passage["cites"]
+            assert fields(passage[name[:2]]["text"]) == fields(passage["en"]["text"])
+
+
+def test_a_new_language_brings_its_own_legal_passages(project, tmp_path, monkeypatch):
+    folder = shutil.copytree(TEMPLATES, tmp_path / "shipped")
+    for module in ("catalogue", "options"):
+        monkeypatch.setattr(f"reportgen.wording.{module}.TEMPLATES", folder)
+    passages = {"automated": {"text": "Ha deciso un sistema."}, "review": {"text": "Scriva a {lender}."}}
+    (folder / "languages/it.yaml").write_text(yaml.safe_dump({"extends": "es", "passages": {"eu": passages}}))
+    letter = {"formats": "html", "jurisdiction": "eu"}
+    project.set(language="it", lender=LENDER, features=GERMAN, reports={"letter": letter})
+    reportgen.run(project.spec, project.out, workers=1)
+    assert f"Scriva a {LENDER['name']}." in project.letter("008")
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_a_language_writes_a_whole_letter(project, code):
+    features = GERMAN | {"debt": {"label": "debt", "unit": "EUR", "change": {"direction": "down", "min": -9000}}}
+    project.set(language=code, features=features, methods={"counterfactual": {}})
+    assert [record["decision"] for record in project.records()] == ["approved", "declined"]
+    for stem, decision in [("007", "approved"), ("008", "declined")]:
+        assert Language(code).say(f"letter.headline.{decision}") in text(project, stem)
+        assert not re.search(r"[{}]", text(project, stem))
 
 
 @pytest.mark.parametrize("jurisdiction", JURISDICTIONS)

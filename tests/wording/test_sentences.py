@@ -5,7 +5,7 @@ from babel.numbers import format_currency, format_decimal
 from reportgen.wording.labels import is_plural, label_from_name
 from reportgen.wording.language import Language
 from reportgen.wording.numbers import Amounts, names_unit
-from tests.conftest import BACKGROUND
+from tests.conftest import BACKGROUND, LANGUAGES
 
 
 def reason(record, factor):
@@ -237,7 +237,7 @@ def test_a_letter_says_when_an_average_leaves_some_out(project):
     assert "Each average counts only those who have a figure" in project.letter("007")
 
 
-@pytest.mark.parametrize("code", ["en-US", "de", "fr", "es"])
+@pytest.mark.parametrize("code", LANGUAGES)
 def test_every_amount_is_printed_as_babel_would(code):
     rng, language = np.random.default_rng(0), Language(code)
     plain, money = Amounts(language), Amounts(language, "EUR")
