@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from reportgen.audit import statistics
 from reportgen.audit.content import InapplicableError, LackingError, Reading, Topic
 from reportgen.audit.engine import Engine
 from reportgen.audit.options import AuditOptions
@@ -105,7 +106,7 @@ class Study:
         return (self.options.data and self.options.data.favourable) or self.engine.model_options.favourable or []
 
     @cached_property
-    def known(self) -> tuple[Integers, Floats]:
+    def known_outcomes(self) -> tuple[Integers, Floats]:
         """The audit data's rows that have an outcome, and those outcomes."""
         truth = self.truth(self.holdout)
         places = np.flatnonzero(~np.isnan(truth))
@@ -114,6 +115,17 @@ class Study:
         if len(places) - np.unique(truth[places], return_counts=True)[1].max() < 2:
             raise LackingError(f"Supply rows with different outcomes: those in {self.holdout.name} are all alike.")
         return places, truth[places]
+
+    @property
+    def merit_name(self) -> str:
+        return "R²" if self.is_regression else "AUC"
+
+    def merit(self, outputs: Floats, truth: Floats) -> float:
+        return (
+            statistics.r_squared(outputs, truth)
+            if self.is_regression
+            else statistics.area_under_roc(outputs, truth == 1)
+        )
 
     @cached_property
     def training(self) -> Population | None:
@@ -137,7 +149,7 @@ class Study:
         return groupings
 
     @cached_property
-    def pairs(self) -> list[tuple[Group, Group]]:
+    def group_pairs(self) -> list[tuple[Group, Group]]:
         """Each group that can be judged, with its reference."""
         pairs = [(group, grouping.reference) for grouping in self.groupings for group in grouping.judged]
         if not pairs:

@@ -29,7 +29,7 @@ class Typical:
         if feature.is_media:
             return cls(None, 0, {}, float(np.isnan(cells).mean()))
         present = cells[~np.isnan(cells)]
-        is_amount = ~np.isin(present, list(feature.special)) & (feature.kind == "number")
+        is_amount = feature.are_ordinary(present) & (feature.kind == "number")
         values, counts = np.unique(present[~is_amount], return_counts=True)
         shares = dict(zip(values.tolist(), (counts / len(cells)).tolist(), strict=True))
         missing_share = 1 - len(present) / len(cells)

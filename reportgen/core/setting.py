@@ -83,7 +83,7 @@ class Setting:
     def only_amounts(self, rows: Floats) -> Floats:
         amounts = rows.copy()
         for feature, cells in zip(self.features, amounts.T, strict=True):
-            cells[np.isin(cells, list(feature.special)) | (not feature.is_amount)] = np.nan
+            cells[~feature.are_ordinary(cells) | (not feature.is_amount)] = np.nan
         return amounts
 
     def distances(self, row: Floats) -> Floats:

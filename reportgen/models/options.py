@@ -27,7 +27,7 @@ def _from_file(value: Any, info: ValidationInfo) -> Any:
     return [line.strip() for line in read_text(path).strip().splitlines()]
 
 
-Setting = Annotated[int | float | bool | str | None, BeforeValidator(_as_written)]
+Argument = Annotated[int | float | bool | str | None, BeforeValidator(_as_written)]
 
 
 class FitOptions(Options):
@@ -37,7 +37,7 @@ class FitOptions(Options):
     """The training data."""
     target: Text
     """The column to predict."""
-    params: dict[str, Setting] = Field(default_factory=dict)
+    params: dict[str, Argument] = Field(default_factory=dict)
     """Arguments for the estimator, such as {max_depth: 6}."""
 
 

@@ -20,7 +20,7 @@ class Accuracy(Topic):
     def cases(self) -> tuple[Floats, Flags]:
         if self.study.is_regression:
             raise InapplicableError("It is for classifiers. Gate r2, rmse or mae.")
-        places, truth = self.study.known
+        places, truth = self.study.known_outcomes
         return self.study.holdout.outputs[places], truth == 1
 
     @cached_property
@@ -69,7 +69,7 @@ class Accuracy(Topic):
             [(name, own.value, own.interval) for name, own in self.estimates.items()],
         )
         good, bad = (100 * np.r_[0, shares] for shares in statistics.shares_at_most(scores, is_good))
-        approved = study.holdout.approved[study.known[0]]
+        approved = study.holdout.approved[study.known_outcomes[0]]
         yield Chart(
             "ROC curve",
             "At the cut-off, "

@@ -40,7 +40,7 @@ class Calibration(Topic):
             raise LackingError(
                 "A scorecard gives no probabilities by itself. Say what its points mean, under `model.score`."
             )
-        places, truth = self.study.known
+        places, truth = self.study.known_outcomes
         outputs = self.study.holdout.outputs[places]
         if not self.study.is_regression:
             return 1 - outputs, 1 - truth
@@ -51,7 +51,7 @@ class Calibration(Topic):
     @cached_property
     def bands(self) -> list[Band]:
         """And last, all rows."""
-        outputs = self.study.holdout.outputs[self.study.known[0]]
+        outputs = self.study.holdout.outputs[self.study.known_outcomes[0]]
         parts = bands(outputs)
         own = [self._band(self.study.band_name(outputs[rows]), rows, FALSE_ALARMS / len(parts)) for rows in parts]
         return [*own, self._band("All", np.arange(len(outputs)), FALSE_ALARMS)]

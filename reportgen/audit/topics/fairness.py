@@ -32,7 +32,7 @@ class Fairness(Topic):
     def adverse_impact_ratio(self) -> list[Reading]:
         self.study.require_decision()
         readings = []
-        for group, reference in self.study.pairs:
+        for group, reference in self.study.group_pairs:
             own, other = (self.study.main.approved[side.members] for side in (group, reference))
             if not other.any():
                 raise LackingError(f"There is no ratio, since nobody with {reference} is approved.")
@@ -48,7 +48,7 @@ class Fairness(Topic):
 
     def standardised_mean_difference(self) -> list[Reading]:
         readings = []
-        for group, reference in self.study.pairs:
+        for group, reference in self.study.group_pairs:
             gap = self._shortfall(group, reference).value
             sentence = (
                 f"On average, the {self.study.outcome.name} of applicants with {group} is {words.ratio(abs(gap))} "
@@ -77,7 +77,7 @@ class Fairness(Topic):
 
     def error_rate_gap(self) -> list[Reading]:
         readings = []
-        for group, reference in self.study.pairs:
+        for group, reference in self.study.group_pairs:
             for error, outcome in ERRORS.items():
                 (size, own), (other_size, other) = self._errors(group, outcome), self._errors(reference, outcome)
                 if min(size, other_size) >= FEWEST_CASES:
@@ -137,12 +137,14 @@ class Fairness(Topic):
 
     def _chart(self) -> Chart:
         lowest, approved = (
-            min(self.adverse_impact_ratio()[: len(self.study.pairs)], key=lambda own: own.value),
+            min(self.adverse_impact_ratio()[: len(self.study.group_pairs)], key=lambda own: own.value),
             self.study.main.approved,
         )
-        ratios = np.array([statistics.rate_ratio(*(approved[g.members] for g in pair)) for pair in self.study.pairs])
+        ratios = np.array(
+            [statistics.rate_ratio(*(approved[g.members] for g in pair)) for pair in self.study.group_pairs]
+        )
         marks = (Limit(1), Limit(0.8, "four fifths"), Dots(ratios[:, 0], range(len(ratios)), ends=ratios[:, 1:]))
-        names = [f"{group.label}: {group.name}" for group, _ in self.study.pairs]
+        names = [f"{group.label}: {group.name}" for group, _ in self.study.group_pairs]
         return Chart(
             "Adverse impact ratio",
             lowest.sentence,

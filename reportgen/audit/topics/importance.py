@@ -1,7 +1,7 @@
 """Which factors the model leans on."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from scipy.stats import rankdata
@@ -78,7 +78,7 @@ class Importance(Topic):
         """What is lost when a factor's values are dealt to other rows, and how much: (factors, shuffles)."""
         study, rng = self.study, np.random.default_rng(self.study.setting.seed)
         try:
-            (places, truth), population = study.known, study.holdout
+            (places, truth), population = study.known_outcomes, study.holdout
         except LackingError:
             places, truth, population = np.arange(len(study.main)), None, study.main
         chosen = rng.permutation(len(places))[:SHUFFLED_ROWS]
@@ -90,14 +90,8 @@ class Importance(Topic):
             return f"Average move of the {study.outcome.name}", np.abs(
                 study.heights(after) - study.heights(before)
             ).mean(axis=2)
-        outcomes = truth[chosen]
-
-        def merit(outputs: Floats) -> float:
-            if study.is_regression:
-                return statistics.r_squared(outputs, outcomes)
-            return statistics.area_under_roc(outputs, outcomes == 1)
-
-        return f"Fall in {'R²' if study.is_regression else 'AUC'}", merit(before) - np.apply_along_axis(merit, 2, after)
+        merit = partial(study.merit, truth=truth[chosen])
+        return f"Fall in {study.merit_name}", merit(before) - np.apply_along_axis(merit, 2, after)
 
     def blocks(self) -> Iterator[Block]:
         study, shown = self.study, self.ranking[:MOST_SHOWN]

@@ -51,7 +51,7 @@ class Proxies(Topic):
     @cached_property
     def strengths(self) -> list[list[tuple[int, float]]]:
         """For each pair of groups, the inputs with their AUC, strongest first."""
-        cases = (self._cases(*pair) for pair in self.study.pairs)
+        cases = (self._cases(*pair) for pair in self.study.group_pairs)
         found = [[(at, statistics.area_under_roc(own, flags)) for at, own in rates.items()] for rates, flags in cases]
         if not all(found):
             raise LackingError("The model has no other input that could stand in for a protected attribute.")
@@ -70,7 +70,7 @@ class Proxies(Topic):
                 study.features[at].name,
                 attribute=group.attribute,
             )
-            for (group, reference), strengths in zip(study.pairs, self.strengths, strict=True)
+            for (group, reference), strengths in zip(study.group_pairs, self.strengths, strict=True)
             for at, auc in strengths
         ]
 
@@ -92,7 +92,7 @@ class Proxies(Topic):
     def blocks(self) -> Iterator[Block]:
         study, rows = self.study, list[tuple[str, str, float]]()
         yield max(self._readings(), key=lambda reading: reading.value).sentence
-        for pair, strengths in zip(study.pairs, self.strengths, strict=True):
+        for pair, strengths in zip(study.group_pairs, self.strengths, strict=True):
             named = [(study.words[at].label, auc) for at, auc in strengths[:MOST_LISTED]]
             rows += [
                 (f"{pair[0].label}: {pair[0].name}", *own)

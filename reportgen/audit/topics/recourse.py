@@ -44,7 +44,7 @@ class Recourse(Topic):
         self._remedies(self.sample[:0])
         enough = {group: places for group, places in self.study.declines_by_group if len(places) >= FEWEST_CASES}
         readings = []
-        for group, reference in self.study.pairs:
+        for group, reference in self.study.group_pairs:
             if group in enough and reference in enough:
                 own, other = (float(self._found(enough[side]).mean()) for side in (group, reference))
                 sentence = (

@@ -20,7 +20,7 @@ class Regression(Topic):
     def cases(self) -> tuple[Floats, Floats]:
         if not self.study.is_regression:
             raise InapplicableError("It is for regression models. Gate auc, gini or ks.")
-        places, truth = self.study.known
+        places, truth = self.study.known_outcomes
         return self.study.holdout.outputs[places], truth
 
     def r2(self) -> list[Reading]:

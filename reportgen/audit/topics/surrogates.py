@@ -90,7 +90,7 @@ class Surrogates(Topic):
         """Each interpretable model's merit on the audit data, and the real model's lead over it."""
         if not self.study.columns:
             raise InapplicableError("The model has no amount or category.")
-        study, (places, truth) = self.study, self.study.known
+        study, (places, truth) = self.study, self.study.known_outcomes
         if (training := study.training) is None:
             raise LackingError(
                 "To see what an interpretable model would give up, name the training data: `training: "
@@ -104,30 +104,15 @@ class Surrogates(Topic):
         for name, scores in challengers(study, training.rows[known], outcomes[known], study.holdout.rows[places]):
             if study.is_regression:
                 leads = ((scores - truth) ** 2 - (own - truth) ** 2) / truth.var()
-                results.append(
-                    (
-                        name,
-                        statistics.r_squared(scores, truth),
-                        Estimate.around(leads.mean(), leads.std() / np.sqrt(len(leads))),
-                    )
-                )
+                lead = Estimate.around(leads.mean(), leads.std() / np.sqrt(len(leads)))
             else:
-                results.append(
-                    (
-                        name,
-                        statistics.area_under_roc(scores, truth == 1),
-                        statistics.auc_difference(own, scores, truth == 1),
-                    )
-                )
+                lead = statistics.auc_difference(own, scores, truth == 1)
+            results.append((name, study.merit(scores, truth), lead))
         return results
-
-    @property
-    def merit(self) -> str:
-        return "R²" if self.study.is_regression else "AUC"
 
     def interpretable_gap(self) -> list[Reading]:
         name, _, lead = max(self.contest, key=lambda result: result[1])
-        change = f"{'give up' if lead.value > 0 else 'gain'} {words.brief(abs(lead.value))} of {self.merit}"
+        change = f"{'give up' if lead.value > 0 else 'gain'} {words.brief(abs(lead.value))} of {self.study.merit_name}"
         doubt = ", which is within chance" if lead.low <= 0 <= lead.high else ""
         return [Reading(lead.value, f"Trained on the same data, {name} would {change}{doubt}.")]
 
@@ -164,7 +149,7 @@ class Surrogates(Topic):
             f"Interpretable models trained on {study.training and study.training.name}, on the audit data",
             {
                 "Model": str,
-                self.merit: words.brief,
+                study.merit_name: words.brief,
                 "The real model's lead": words.brief,
                 "95% interval": words.between(words.brief),
             },
