@@ -45,7 +45,7 @@ class Accuracy(Topic):
         )
 
     def _reading(self, value: float, sentence: str) -> list[Reading]:
-        """With the wrong favourable class, model and target both turn round and rank as well. Only a reader can tell."""
+        """A wrong favourable class turns model and target round alike, so only a reader can tell."""
         data = self.study.options.data
         assert data is not None
         good = words.joined([f"“{own}”" for own in self.study.good_values], "or")

@@ -126,8 +126,9 @@ class Fairness(Topic):
         yield Note(
             "Each attribute's first group is its reference. "
             f"A group of under {FEWEST_CASES} cases is shown and not judged. "
-            "Approval is the whole decision, rules included; a referral is no approval and no decline. The intervals are "
-            "Wilson's for rates and Katz's for ratios. A gap does not by itself show unlawful discrimination."
+            "Approval is the whole decision, rules included; a referral is no approval and no decline. "
+            "The intervals are Wilson's for rates and Katz's for ratios. "
+            "A gap does not by itself show unlawful discrimination."
         )
         if not study.is_regression:
             yield self._error_rates()
