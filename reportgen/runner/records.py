@@ -45,10 +45,10 @@ def _explain(job: Job, batch: Batch, who: Integers) -> dict[int, Record]:
     if job.methods or job.spec.reports.case_file:
         is_ok = np.array([records[at]["status"] == "ok" for at in who.tolist()])
         _add_methods(job, batch, who[is_ok], outputs[is_ok], records)
-    if letter := job.spec.reports.letter:
-        for at in who[declined].tolist():
-            if (record := records[at])["decision"] == "declined" and not record["reasons"] and letter.is_for(record):
-                records[at] = held(batch.ids[at], NO_REASON, "declined", record["output"])
+    for at in who[declined].tolist():
+        record = records[at]
+        if not record["reasons"] and record["decision"] == "declined" and job.spec.reports.tells_applicant(record):
+            records[at] = held(batch.ids[at], NO_REASON, "declined", record["output"])
     return records
 
 

@@ -7,6 +7,7 @@ from pydantic import Field, PrivateAttr, create_model
 from reportgen.audit.options import AuditOptions, Gates, PackOptions
 from reportgen.core.feature_options import FeatureOptions, GroupOptions
 from reportgen.core.options import Date, Options, SpecPath, Text
+from reportgen.core.record import Record
 from reportgen.data.options import ApplicantsOptions, BackgroundOptions
 from reportgen.decisions.options import DecisionOptions
 from reportgen.explainers.shapley.options import ShapOptions
@@ -64,6 +65,14 @@ class Reports(Options):
     @property
     def documents(self) -> dict[str, DocumentOptions]:
         return {name: options for name, options in self if isinstance(options, DocumentOptions)}
+
+    @property
+    def has_pdfs(self) -> bool:
+        return any("pdf" in own.formats for own in (self.letter, self.case_file, self.audit) if own)
+
+    def tells_applicant(self, record: Record) -> bool:
+        """In our letter, or in one that another system makes of the reason codes."""
+        return bool(record["status"] == "ok" and self.reason_codes) or bool(self.letter and self.letter.is_for(record))
 
 
 class Spec(Options):

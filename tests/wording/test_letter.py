@@ -75,8 +75,9 @@ def test_a_decline_above_the_average_is_compared_with_those_who_just_qualify(pro
     assert f"{len(group)} applicants in our data who most narrowly qualify" in project.letter("9")
 
 
-def test_a_decline_with_no_reason_to_give_is_held(project):
-    project.set(decision={"approve_at": 0.99})
+@pytest.mark.parametrize("reports", [{"letter": {"formats": "html"}}, {"reason_codes": {}}])
+def test_a_decline_with_no_reason_to_give_is_held(project, reports):
+    project.set(decision={"approve_at": 0.99}, reports=reports)
     record = project.records()[0]
     assert (record["status"], record["decision"], record["files"]) == ("held", "declined", [])
     assert "no factor counts" in record["problem"]
