@@ -95,6 +95,17 @@ class Feature:
         levels = self.levels or ([False, True] if self.kind == "boolean" else [])
         return [self.cell(own) for own in levels if self.spelling(own) == self.spelling(level)]
 
+    def namesakes(self) -> dict[float, list[float]]:
+        """For each cell that the spec words as it does another, such as "other": all the cells so worded."""
+        given = {self.spelling(level): text for level, text in (self.options.levels | self.options.statements).items()}
+        called = {cell: text for cell, text in self.special.items() if text}
+        for code, level in enumerate(self.levels if given else []):
+            called[float(code if self.is_coded else level)] = given.get(self.spelling(level), level)
+        by_words: dict[str, list[float]] = {}
+        for cell, text in called.items():
+            by_words.setdefault(fold(text), []).append(cell)
+        return {cell: cells for cells in by_words.values() if len(cells) > 1 for cell in cells}
+
     def value(self, cell: float) -> Any:
         """One cell of a matrix as the applicant gave it."""
         if math.isnan(cell):

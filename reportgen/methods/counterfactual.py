@@ -29,7 +29,7 @@ class CounterfactualMethod(Method):
             rows.append({"title": say("counterfactual.option", number=number, result=result, **figures)})
             for name, new in option["changes"].items():
                 words, old = self.words[name], inputs[name]
-                text = say("counterfactual.arrow", old=words.value(old), new=words.value(new))
+                text = say("counterfactual.arrow", **words.change(old, new))
                 rows.append(self.range_row(name, text, sorted([old, new]) if words.feature.is_amount else None, old))
         measure = (
             say("counterfactual.with_distance", weight=f"{recourse['plausibility']:g}")

@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
 from reportgen.core.comparison import Typical
 from reportgen.core.expressions import Expression
@@ -14,6 +15,7 @@ from reportgen.wording.numbers import Amounts, Shares, decimals_for, decimals_in
 from reportgen.wording.quoting import printable
 
 MOST_CHARACTERS_LISTED = 70
+MOST_DECIMALS = 6
 
 
 @dataclass(slots=True)
@@ -45,7 +47,7 @@ class FeatureWords:
         is_year = not options.unit and overall.mean is not None and 1900 < overall.mean < 2100 and overall.spread < 30
         unit = None if options.unit and names_unit(self.label, options.unit, language) else options.unit
         self.amounts = Amounts(language, unit, grouped=feature.kind == "number" and not is_year)
-        self.shares = Shares(language)
+        self.shares, self.namesakes = Shares(language), feature.namesakes()
         self.multiplier = 100 / (options.full_scale or 100)
         self.decimals = decimals_for(overall.spread * self.multiplier)
         self.decimals += self.amounts.is_money and self.decimals == 1
@@ -78,19 +80,28 @@ class FeatureWords:
     def rounded(self, value: float) -> str:
         return self.amounts.amount(value * self.multiplier, self.decimals if value % 1 else 0)
 
-    def threshold(self, value: float) -> str:
+    def change(self, old: Any, new: Any) -> dict[str, str]:
+        """Both ends of a remedy. Only the very amount was tried, and rounding must not make the two look alike."""
+        after = self._unrounded(new)
+        return {"old": self._unrounded(old) if self.value(old) == after else self.value(old), "new": after}
+
+    def _unrounded(self, value: Any) -> str:
+        is_plain = self.feature.is_amount and self.feature.spelling(value) not in self.level_words
+        return self.threshold(value, MOST_DECIMALS) if is_plain else self.value(value)
+
+    def threshold(self, value: float, most_decimals: int = 2) -> str:
         """A number as such, even where it is also a special value."""
         number = value * self.multiplier
-        decimals = decimals_in(
-            number, max(self.decimals + 1, 2, decimals_for(abs(number) / 2) if abs(number) < 1 else 0)
-        )
+        needed = decimals_for(abs(number) / 2) if abs(number) < 1 else 0
+        decimals = decimals_in(number, max(self.decimals + 1, most_decimals, needed))
         return self.amounts.amount(number, 2 if self.amounts.is_money and decimals == 1 else decimals)
 
     def typical(self, typical: Typical) -> str:
         """The average amount, or else the most common value and its share."""
         if typical.mean is not None:
             return self.amounts.amount(typical.mean * self.multiplier, self.decimals)
-        cell, share = max([*typical.shares.items(), (math.nan, typical.missing_share)], key=lambda pair: pair[1])
+        shares = [(cell, self._share(cell, typical)) for cell in typical.shares]
+        cell, share = max([*shares, (math.nan, typical.missing_share)], key=lambda pair: pair[1])
         if typical.missing_share == 1:
             return ""
         if share < 0.1 or self.feature.is_media:
@@ -108,7 +119,7 @@ class FeatureWords:
         value = feature.value(cell)
         if feature.is_gap(cell):
             return Fact("missing")
-        share = typical.shares.get(cell, 0)
+        share = self._share(cell, typical)
         words = {"value": self.value(value), "share": self.shares.of(share)}
         kind: str = "special" if cell in feature.special else feature.kind
         if kind == "special" and not feature.special[cell]:
@@ -116,6 +127,10 @@ class FeatureWords:
         if statement := self.statements.get(self.feature.spelling(value)):
             kind, words["statement"] = "statement", statement
         return Fact(kind, words, is_unshared=share == 0)
+
+    def _share(self, cell: float, typical: Typical) -> float:
+        """Of all whom a letter would describe in the same words."""
+        return round(sum(typical.shares.get(own, 0) for own in self.namesakes.get(cell, [cell])), 12)
 
     def _amount(self, cell: float) -> str:
         """As `value` has it, for a cell that is known to be an amount."""

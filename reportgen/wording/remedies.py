@@ -44,6 +44,4 @@ class RemedyWriter:
 
     def _change(self, words: FeatureWords, old: Any, new: Any) -> str:
         kind = "amount" if words.feature.is_amount else words.feature.kind
-        return self.language.say(
-            f"counterfactual.change.{kind}", **words.subject, old=words.value(old), new=words.value(new)
-        )
+        return self.language.say(f"counterfactual.change.{kind}", **words.subject, **words.change(old, new))

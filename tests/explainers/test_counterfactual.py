@@ -293,3 +293,20 @@ def test_an_amount_is_not_taken_below_zero_unless_the_spec_says_so(options, own,
     explainer = Explainer(lambda rows: 0.2 + 0.6 * (rows.bill <= -20), bills, features=features, approve_at=0.5)
     found = explainer.counterfactual({"bill": own})[0]["options"]
     assert [option["changes"]["bill"] for option in found] == ([] if best is None else [best])
+
+
+def test_no_remedy_is_a_category_that_shares_its_words():
+    def options(levels):
+        features = {"grade": {"change": {}, "levels": levels}}
+        return first_option(lambda rows: 1.0 * (rows.grade == "top"), features, {"x": 1, "grade": "mid"})
+
+    assert options({"top": "other"}) == {"grade": "top"}
+    assert options({"top": "other", "high": "other"}) == "impossible"
+
+
+def test_a_remedy_prints_the_very_amount_that_was_tried():
+    features = {"x": {"unit": "percent", "change": {"step": 0.125}}}
+    explainer = Explainer(lambda rows: 1.0 * (rows.x > 60.01), LINE, features=features, approve_at=0.5)
+    assert "at 60.125% instead of 10%" in explainer.counterfactual(LINE[10:11]).sentences()[0]
+    explainer = Explainer(lambda rows: 1.0 * (rows.x >= 60), LINE, features=features, approve_at=0.5)
+    assert "at 60% instead of 59.999%" in explainer.counterfactual({"x": 59.999, "grade": "low"}).sentences()[0]

@@ -245,3 +245,22 @@ def test_every_amount_is_printed_as_babel_would(code):
         assert plain.amount(number, 2) == format_decimal(number, "#,##0.00", language.locale).replace("-", "−")
         assert money.amount(number, 2) == format_currency(number, "EUR", locale=language.locale).replace("-", "−")
     assert plain.amount(-0.001, 2) == plain.amount(np.float64(0), 2)
+
+
+def test_values_with_the_same_words_are_shared_as_one(project):
+    jobs = ["permanent"] * 40 + ["temporary"] * 25 + ["seasonal"] * 35
+    BACKGROUND.assign(job=jobs).to_csv(project.folder / "background.csv", index=False)
+    project.add("9,A,1,32000,7000,False,casual")
+    project.set(features={"job": {"levels": dict.fromkeys(["temporary", "seasonal", "casual"], "insecure")}})
+    for record in project.records()[1:]:
+        assert "“insecure”, as it is for 60% of applicants" in reason(record, "job")["text"]
+    assert "most often insecure (60%)" in project.letter("9")
+
+
+def test_special_values_with_the_same_words_are_shared_as_one(project):
+    BACKGROUND.assign(debt=np.r_[[-7] * 10, [-8] * 20, BACKGROUND.debt[30:]]).to_csv(
+        project.folder / "background.csv", index=False
+    )
+    project.add("9,A,1,86000,-7,True,permanent")
+    project.set(features={"debt": {"special": {-7: "no accounts", -8: "no accounts"}}})
+    assert "“no accounts”, as they do for 30% of applicants" in reason(project.records()[2], "debt")["text"]

@@ -61,7 +61,11 @@ class Lever:
             self.order = self._cells(change.order)
         self.moves = {self._cells([start])[0]: self._cells(ends) for start, ends in change.moves.items()}
         seen = [cell for cell in np.unique(cells).tolist() if not feature.is_gap(cell) and cell not in feature.special]
-        self.values = np.unique(self._cells(change.to) or self.order or [*seen, *chain(*self.moves.values())])
+        targets = self._cells(change.to) or self.order or [*seen, *chain(*self.moves.values())]
+        # A letter could not say which of several categories called "other" it means.
+        self.values = np.setdiff1d(targets, list(feature.namesakes()))
+        if not self.values.size:
+            raise self._refusal("Each category that it may become shares its words with another.", "Tell them apart.")
 
     def _steps(self, amounts: Floats) -> Floats:
         change = self.change
