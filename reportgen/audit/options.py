@@ -24,7 +24,7 @@ class ProtectedOptions(Options):
     reference: Text | None = None
     """The group that the others are compared with. Default: the best treated one of at least 30 cases."""
     levels: dict[Text, Text] = Field(default_factory=dict)
-    """Words for its codes, such as {1: male, 2: female}."""
+    """Words for its codes, such as {1: male, 2: female}. Codes with the same words are one group."""
     bands: Annotated[list[float], as_list, AfterValidator(lambda edges: sorted(set(edges)))] = Field([])
     """For a number such as age, where each band starts: [25, 62] gives under 25, 25 to under 62, and 62 and over."""
 

@@ -131,14 +131,14 @@ class Population:
             cause = f"The column has {len(names):,} different values, and the limit is {MOST_GROUPS} groups."
             raise InputError(Problem(cause, "For a number, add `bands`, such as [25, 62].", key=key))
         words = {_spelling(code): text for code, text in (words | options.levels).items()}
-        groups = {
-            spelling: Group(attribute, words.get(spelling, name), codes == code)
-            for code, (spelling, name) in enumerate(names.items())
-            if (codes == code).any()
-        }
+        # Codes that get the same words are one group.
+        called = [words.get(spelling, name) for spelling, name in names.items()]
+        members = {name: np.isin(codes, np.flatnonzero(np.array(called) == name)) for name in called}
+        groups = {name: Group(attribute, name, flags) for name, flags in members.items() if flags.any()}
         if not groups:
             raise InputError(Problem(f"The column is empty in {self.name}.", key=key))
-        by_name = {_spelling(group.name): group for group in groups.values()} | groups
+        by_name = {_spelling(name): group for name, group in groups.items()}
+        by_name |= {spelling: groups[name] for spelling, name in zip(names, called, strict=True) if name in groups}
         if options.reference is None:
             reference = max(groups.values(), key=self._treatment)
         elif _spelling(options.reference) in by_name:

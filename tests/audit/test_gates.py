@@ -362,3 +362,12 @@ def test_every_measure_is_a_gate_that_can_pass_and_fail(lender):
         frame["status"] = 1.0 * (frame.status == "good")
     assert statuses(-1e9) | lenient == dict.fromkeys(MEASURES, "pass")
     assert statuses(1e9) | strict == dict.fromkeys(MEASURES, "fail")
+
+
+@pytest.mark.parametrize("reference", ["permanent", "secure"])
+def test_codes_with_the_same_words_are_one_protected_group(lender, reference):
+    levels = {"permanent": "secure", "temporary": "insecure", "self-employed": "insecure"}
+    lender.spec["audit"]["protected"] = {"job": {"levels": levels, "reference": reference}}
+    rows = lender.live["audit_data"]
+    rates = (sound(rows) >= 0.7).groupby(rows.job.map(levels)).mean()
+    assert lender.gate("adverse_impact_ratio", min=0).value == pytest.approx(rates.insecure / rates.secure)

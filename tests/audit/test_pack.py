@@ -146,3 +146,8 @@ def test_a_topic_without_a_chapter_of_its_own_gives_its_measures(lender, tmp_pat
         ["The", "model's", "ranking"],
         ["At", "the", "best"],
     ]
+
+
+def test_the_pack_says_when_reasons_compare_with_the_narrowly_approved(lender, tmp_path):
+    page = page_of(lender.pack(tmp_path / "out", background={"near_cutoff": True}))
+    assert "For 10 of 10 declines examined, the comparison is instead with the 40 of those rows" in page.text

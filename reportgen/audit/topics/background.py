@@ -8,6 +8,7 @@ from reportgen.audit.content import Block, Chart, Columns, InapplicableError, Re
 from reportgen.audit.topics.reason_stability import AGREEMENT_COLUMNS, Agreement, ReasonStability, agreement
 from reportgen.core.comparison import Typical
 from reportgen.core.features import Floats
+from reportgen.core.problems import counted
 from reportgen.render.panels import Bars, Panel
 
 FEW = 100
@@ -48,6 +49,15 @@ class Background(Topic):
             for name, own in self.agreements.items()
         ]
 
+    def _other_comparison(self) -> Iterator[str]:
+        records = self.study.topic(ReasonStability).compared[1]
+        groups = [own["comparison"] for own in records if own["status"] == "ok"]
+        if near := [group["size"] for group in groups if group["group"] == "near_cutoff"]:
+            yield (
+                f"For {len(near):,} of {counted(len(groups), 'decline')} examined, the comparison is instead with "
+                f"the {near[0]:,} of those rows that most narrowly reach the cut-off."
+            )
+
     def blocks(self) -> Iterator[Block]:
         study, rows = self.study, self.study.setting.background
         outputs, whole = study.setting.predict(rows), study.background
@@ -61,6 +71,7 @@ class Background(Topic):
             f"A reason is a comparison with the background, which is {which} rows of {whole.name}. "
             f"Their average {study.outcome.name} is {study.level(study.heights(outputs).mean())}{approved}."
         )
+        yield from self._other_comparison()
         described = []
         for at in study.columns:
             own, typical = study.words[at], Typical.of(study.features[at], rows[:, at])

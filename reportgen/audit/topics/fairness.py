@@ -118,7 +118,10 @@ class Fairness(Topic):
                 text = (
                     f"Under {grouping.reference.label}, there are too few cases to judge {words.joined(few, most=5)}."
                 )
-                yield Finding(text, f"Supply at least {FEWEST_CASES} of each, or merge groups.")
+                yield Finding(
+                    text,
+                    f"Supply at least {FEWEST_CASES} of each, or merge groups by naming them alike in `levels`.",
+                )
         if study.setting.cutoff:
             yield self._chart()
             yield self._approvals()
