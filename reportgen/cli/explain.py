@@ -21,7 +21,7 @@ SUGGESTED_FROM = 8192
 
 
 def explain(spec: Spec, applicant_id: str, as_json: bool) -> Status:
-    prepared = prepare(spec)
+    prepared = prepare(spec, prints=False)
     applicants = prepared.applicants
     if (at := applicants.ids.positions([applicant_id]).get(applicant_id)) is None:
         first = applicants.first(IMAGES_AT_ONCE if applicants.has_images else SUGGESTED_FROM)

@@ -29,7 +29,7 @@ def load_weasyprint() -> Any:
             import weasyprint
     except OSError:
         remedy = f"{install_advice()} Or set formats to [html]."
-        raise InputError(Problem("PDFs need the Pango library.", remedy, key="reports.letter.formats")) from None
+        raise InputError(Problem("PDFs need the Pango library.", remedy, key="reports")) from None
     return weasyprint
 
 

@@ -75,7 +75,7 @@ def check_audit_inputs(prepared: Prepared, live: Live) -> None:
 def check_gates(source: SpecSource, live: Live) -> list[Verdict]:
     from reportgen.audit.judging import judge_gates
 
-    prepared = prepare(source, live)
+    prepared = prepare(source, live, prints=False)
     spec = prepared.job.spec
     if not spec.gates:
         problem = Problem(

@@ -45,11 +45,17 @@ from reportgen.spec.schema import Spec
 SpecSource = str | Path | Mapping[str, Any] | Spec
 
 
-def prepare(source: SpecSource, live: Live | None = None) -> Prepared:
-    """Of the applicants it reads only the header, unless a rule's column or a list of ids needs more."""
+def prepare(source: SpecSource, live: Live | None = None, *, prints: bool = True) -> Prepared:
+    """Of the applicants it reads only the header, unless a rule's column or a list of ids needs more.
+
+    A command that never `prints` the spec's PDFs does without their libraries.
+    """
     spec, mistakes = salvage_spec(source)
     loader = _Loader(spec, live or Live())
     prepared = loader.load()
+    if prints and spec.reports.has_pdfs:
+        with loader.problems.gathering():
+            load_weasyprint()
     problems = mistakes + [problem for problem in loader.problems if not follows_from(problem, mistakes)]
     if problems or prepared is None:
         raise InputError(*spec.origin.locate(problems))
@@ -158,9 +164,6 @@ class _Loader:
         spec, problems = self.spec, self.problems
         if self.names:
             problems.extend(check_names(spec, self.names))
-        if any("pdf" in options.formats for options in spec.reports.documents.values()):
-            with problems.gathering():
-                load_weasyprint()
         with problems.gathering():
             self.look = read_look(spec)
         if spec.applicants.credit_score and not spec.lender.bureau:

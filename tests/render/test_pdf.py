@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pandas as pd
 import pypdf
@@ -5,7 +7,7 @@ import pytest
 
 import reportgen
 from reportgen.render.look import Look
-from reportgen.render.pdf import PdfPrinter
+from reportgen.render.pdf import PdfPrinter, load_weasyprint
 
 
 def pages(path):
@@ -62,3 +64,16 @@ def test_applicants_text_stays_text(pdf_project):
     assert "<img" not in files[0].read_text()
     assert "<b>" not in files[0].read_text() + (pdf_project.out / "index.html").read_text()
     assert name in pages(files[1])[0]
+
+
+@pytest.mark.parametrize("report", ["letter", "audit"])
+def test_only_a_command_that_prints_needs_pango(project, monkeypatch, report):
+    project.write("weasyprint.py", "raise OSError('cannot load library')")
+    monkeypatch.syspath_prepend(project.folder)
+    monkeypatch.delitem(sys.modules, "weasyprint", raising=False)
+    load_weasyprint.cache_clear()
+    project.set(reports={report: {}}, gates={"psi": {"max": 0.25}})
+    assert project.command("check", project.spec).status == 0
+    assert project.command("explain", project.spec, "007").status == 0
+    for result in (project.validate(), project.run()):
+        assert (result.status, "PDFs need the Pango library" in result.err) == (2, True)
