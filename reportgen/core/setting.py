@@ -81,13 +81,20 @@ class Setting:
         return np.array([(spread(cells) if cells.size else 0) or 1.0 for cells in known])
 
     def only_amounts(self, rows: Floats) -> Floats:
-        amounts = rows.copy()
+        amounts = np.where([feature.is_amount for feature in self.features], rows, np.nan)
         for feature, cells in zip(self.features, amounts.T, strict=True):
-            cells[~feature.are_ordinary(cells) | (not feature.is_amount)] = np.nan
+            if feature.special:
+                cells[~feature.are_ordinary(cells)] = np.nan
         return amounts
 
     def distances(self, row: Floats) -> Floats:
-        """(background rows, inputs): amounts differ by so many spreads, and anything else by 1 or 0."""
-        apart = np.abs(self.amounts - self.only_amounts(row[None])) / self.spreads
-        differs = ~are_same(self.background, row)
-        return np.where(np.isnan(apart), differs, apart)[:, : self.inputs]
+        """(inputs, background rows): amounts differ by so many spreads, and anything else by 1 or 0."""
+        apart = self._inputs_in_spreads - (self.only_amounts(row[None]) / self.spreads).T[: self.inputs]
+        np.abs(apart, out=apart)
+        for at in np.flatnonzero(np.isnan(apart.sum(axis=1))).tolist():
+            np.copyto(apart[at], ~are_same(self.background[:, at], row[at]), where=np.isnan(apart[at]))
+        return apart
+
+    @cached_property
+    def _inputs_in_spreads(self) -> Floats:
+        return np.ascontiguousarray((self.amounts / self.spreads).T[: self.inputs])

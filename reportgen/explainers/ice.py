@@ -1,6 +1,9 @@
 """Individual conditional expectation (Goldstein et al. 2015): the output as one feature varies."""
 
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cached_property, reduce
+from itertools import compress, pairwise
+from typing import Any
 
 import numpy as np
 
@@ -48,7 +51,7 @@ class IceExplainer:
                     )
                 )
             return np.unique(options.grid[feature.name])
-        cells = (self.setting.amounts if feature.is_amount else self.setting.background)[:, column]
+        cells = self._cells(column)
         cells = cells[~np.isnan(cells)]
         distinct = np.unique(cells)
         if not feature.is_amount or len(distinct) <= options.points:
@@ -111,34 +114,55 @@ class IceExplainer:
         ]
 
     def curves(self, row: Floats, output: float, outputs: dict[int, Floats]) -> dict[str, Curve]:
-        setting, curves, amounts = self.setting, {}, self.setting.only_amounts(row[None])[0]
-        distances = setting.distances(row)
-        count = min(len(distances), max(FEWEST_NEIGHBOURS, round(NEIGHBOURS_SHARE * len(distances))))
-        total = distances.sum(axis=1)
-        for column, curve in outputs.items():
-            feature, grid, curve = (
-                setting.features[column],
-                self.grids[column][~np.isnan(curve)],
-                curve[~np.isnan(curve)],
-            )
-            if not grid.size:
+        setting, curves, amounts = self.setting, {}, self.setting.only_amounts(row[None])[0].tolist()
+        for column, near in self._neighbours(row):
+            feature, grid, curve = setting.features[column], self.grids[column], outputs[column]
+            values = self._values[column].copy()
+            if not (is_sound := ~np.isnan(curve)).all():
+                grid, curve, values = grid[is_sound], curve[is_sound], list(compress(values, is_sound))
+            if not values:
                 continue
             if amounts[column] < grid[0] or amounts[column] > grid[-1]:
                 # The curve reaches out to an applicant beyond the usual range.
                 place = int(np.searchsorted(grid, row[column]))
                 grid, curve = np.insert(grid, place, row[column]), np.insert(curve, place, output)
-            # Similar in all else but this feature and those that follow it.
-            tied = [at for at in range(setting.inputs) if at == column or column in setting.derivations.roots(at)]
-            nearest = np.argsort(total - distances[:, tied].sum(axis=1), kind="stable")[:count]
-            near = (setting.amounts if feature.is_amount else setting.background)[nearest, column]
-            near = near[~np.isnan(near)]
-            within = (grid >= near.min(initial=np.inf)) & (grid <= near.max(initial=-np.inf))
-            sides = setting.cutoff.approves(curve) if setting.cutoff and feature.is_amount else np.zeros(1, dtype=bool)
-            values = feature.values(grid)
+                values.insert(place, feature.value(amounts[column]))
+            if feature.is_amount:
+                supported = (grid >= np.fmin.reduce(near)) & (grid <= np.fmax.reduce(near))
+                sides = setting.cutoff.approves(curve).tolist() if setting.cutoff else []
+            else:
+                supported, sides = np.isin(grid, near), []
             curves[feature.name] = Curve(
                 values=values,
                 outputs=curve.tolist(),
-                supported=(within if feature.is_amount else np.isin(grid, near)).tolist(),
-                crossings=[[values[at], values[at + 1]] for at in np.flatnonzero(np.diff(sides)).tolist()],
+                supported=supported.tolist(),
+                crossings=[values[at : at + 2] for at, (one, other) in enumerate(pairwise(sides)) if one != other],
             )
         return curves
+
+    def _neighbours(self, row: Floats) -> Iterator[tuple[int, Floats]]:
+        """Each column's values among the rows that are most similar in all else, and among any that tie with those."""
+        distances = self.setting.distances(row)
+        total = distances.sum(axis=0)
+        last = min(len(total), max(FEWEST_NEIGHBOURS, round(NEIGHBOURS_SHARE * len(total)))) - 1
+        for column, (tied, cells) in self._columns.items():
+            apart = reduce(np.subtract, (distances[at] for at in tied), total)
+            yield column, cells[apart <= np.partition(apart, last)[last]]
+
+    @cached_property
+    def _columns(self) -> dict[int, tuple[list[int], Floats]]:
+        """For each that is varied: the inputs that move with it, and its cells in the background."""
+        setting = self.setting
+        roots = [{at, *setting.derivations.roots(at)} for at in range(setting.inputs)]
+        return {
+            column: ([at for at, own in enumerate(roots) if column in own], self._cells(column).copy())
+            for column in self.grids
+        }
+
+    @cached_property
+    def _values(self) -> dict[int, list[Any]]:
+        return {column: self.setting.features[column].values(grid) for column, grid in self.grids.items()}
+
+    def _cells(self, column: int) -> Floats:
+        setting = self.setting
+        return (setting.amounts if setting.features[column].is_amount else setting.background)[:, column]

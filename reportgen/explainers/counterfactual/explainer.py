@@ -111,7 +111,7 @@ class CounterfactualExplainer:
 
     def _distance(self, row: Floats) -> float:
         """The mean distance to the nearest background rows, in the units of cost."""
-        distances = self.setting.distances(row).sum(axis=1)
+        distances = self.setting.distances(row).sum(axis=0)
         return float(np.sort(distances)[:NEIGHBOURS].mean())
 
     def _options(self, space: Space, points: list[Integers]) -> list[RecourseOption]:
