@@ -16,7 +16,7 @@ from benchmarks.local_methods import category_names
 
 PEERS = {"counterfactual": "DiCE", "anchor": "anchor-exp", "lime": "lime", "ice": "scikit-learn"}
 MANY = 200
-PEER_SECONDS = 60
+PEER_SECONDS = 90
 
 
 def write_project(folder: Path, case: LocalCase, method: str, count: int) -> None:
