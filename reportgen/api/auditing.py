@@ -8,7 +8,7 @@ import pandas as pd
 from reportgen.audit.verdicts import Verdict
 from reportgen.runner import verifying
 from reportgen.runner.auditing import check_gates
-from reportgen.runner.comparing import Comparison, compare_runs
+from reportgen.runner.comparing import Diff, compare_runs
 from reportgen.runner.live import Live
 from reportgen.runner.preparation import SpecSource
 from reportgen.runner.run import Progress
@@ -66,6 +66,6 @@ def diff(
     max_flipped: float | None = None,
     max_reasons_changed: float | None = None,
     max_worse: Mapping[str, float] | None = None,
-) -> Comparison:
+) -> Diff:
     """Compares two run folders. Each limit adds a verdict to `gates`; the first two are shares of the applicants."""
     return compare_runs(Path(before), Path(after), max_flipped, max_reasons_changed, max_worse or {})

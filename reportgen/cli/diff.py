@@ -7,12 +7,12 @@ from reportgen.audit import words
 from reportgen.cli.gates import Files, show_gates, status_of
 from reportgen.cli.terminal import Status, say
 from reportgen.core.problems import counted, listing
-from reportgen.runner.comparing import Change, Comparison
+from reportgen.runner.comparing import Change, Diff
 
 MOST_SHOWN = 10
 
 
-def show_comparison(found: Comparison, as_json: bool, files: Files) -> Status:
+def show_diff(found: Diff, as_json: bool, files: Files) -> Status:
     lines = list(_lines(found))
     # A pull request is read by more people than a run folder, so it gets no applicant's id.
     files.write(found.gates, "reportgen diff", [line for line in lines if not line.startswith(" ")])
@@ -26,7 +26,7 @@ def show_comparison(found: Comparison, as_json: bool, files: Files) -> Status:
     return status_of(found.gates)
 
 
-def _lines(found: Comparison) -> Iterator[str]:
+def _lines(found: Diff) -> Iterator[str]:
     yield f"Changed inputs: {listing(found.inputs_changed) or 'none'}."
     yield (
         f"{counted(found.compared, 'applicant')} in both runs. "
@@ -57,7 +57,7 @@ def _lines(found: Comparison) -> Iterator[str]:
     yield from (f"{move.name}: {words.value(move.before)} → {words.value(move.after)}" for move in moved)
 
 
-def _share(changes: list[Change], found: Comparison) -> str:
+def _share(changes: list[Change], found: Diff) -> str:
     return f"{len(changes):,} ({words.share(len(changes) / found.compared)})" if changes else "none"
 
 

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 
 from reportgen.audit import words
 from reportgen.audit.verdicts import Verdict, tally
-from reportgen.cli.terminal import Status, printable, say
+from reportgen.cli.terminal import Status, say, without_controls
 from reportgen.core.problems import blaming
 
 COLOURS = {"pass": "green", "warn": "yellow", "waived": "yellow", "fail": "red"}
@@ -68,7 +68,7 @@ def junit(verdicts: Sequence[Verdict], title: str) -> str:
     sizes = {"tests": len(verdicts), "failures": counts["fail"], "errors": 0, "skipped": counts["waived"]}
     suite = ElementTree.SubElement(root, "testsuite", {"name": title} | {key: str(n) for key, n in sizes.items()})
     for verdict in verdicts:
-        name, status, value, limit = map(printable, _cells(verdict))
+        name, status, value, limit = map(without_controls, _cells(verdict))
         case, message = (
             ElementTree.SubElement(suite, "testcase", classname=title, name=name),
             f"{status}: {value}, limit {limit}",
@@ -77,7 +77,7 @@ def junit(verdicts: Sequence[Verdict], title: str) -> str:
         detail = (
             ElementTree.SubElement(case, tag, message=message) if tag else ElementTree.SubElement(case, "system-out")
         )
-        detail.text = printable(f"{message}. {verdict.finding} {verdict.advice}".strip())
+        detail.text = without_controls(f"{message}. {verdict.finding} {verdict.advice}".strip())
     ElementTree.indent(root)
     return ElementTree.tostring(root, "unicode", xml_declaration=False) + "\n"
 
@@ -98,4 +98,4 @@ def markdown(verdicts: Sequence[Verdict], title: str, preface: Sequence[str]) ->
 
 def _escaped(text: str) -> str:
     """A group's name or a waiver's reason must not become a link, a tag or a mention."""
-    return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", " ".join(printable(text).split())).replace("@", "@\u200b")
+    return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", " ".join(without_controls(text).split())).replace("@", "@\u200b")

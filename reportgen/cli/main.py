@@ -181,7 +181,7 @@ def diff(
     markdown: MarkdownFile = None,
 ) -> None:
     """Show what changes from one run to another: decisions, reasons and measures."""
-    from reportgen.cli.diff import show_comparison
+    from reportgen.cli.diff import show_diff
     from reportgen.cli.gates import Files
     from reportgen.runner.comparing import compare_runs
 
@@ -190,7 +190,7 @@ def diff(
     except ValueError:
         raise typer.BadParameter("Write it as in auc=0.01.", param_hint="--max-worse") from None
     found = compare_runs(before, after, max_flipped, max_reasons_changed, limits)
-    raise typer.Exit(show_comparison(found, as_json, Files(junit, markdown)))
+    raise typer.Exit(show_diff(found, as_json, Files(junit, markdown)))
 
 
 @app.command()

@@ -30,11 +30,8 @@ def run(spec: Spec, out: Path, work: WorkOptions, first: int | None, overwrite: 
         return Status.INTERRUPTED
     counts = result.counts
     applicants = counts.pop("applicants")
-    written = [
-        counted(counts.pop(key), noun)
-        for key, noun in [("letters", "letter"), ("case_files", "case file")]
-        if key in counts
-    ]
+    files = {name: counts.pop(f"{name}s", 0) for name in ("letter", "case_file")}
+    written = [counted(files[name], name.replace("_", " ")) for name in spec.reports.documents] or ["Records"]
     say(f"{counted(applicants, 'applicant')}: {', '.join(f'{n:,} {what}' for what, n in counts.items())}.", bold=True)
     say(f"{applicants:,} in = {applicants - counts['held']:,} done + {counts['held']:,} held.")
     if counts["held"]:

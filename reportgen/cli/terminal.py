@@ -20,13 +20,13 @@ class Status(IntEnum):
     INTERRUPTED = 130
 
 
-def printable(text: str) -> str:
+def without_controls(text: str) -> str:
     """A cell of the user's data must not be able to steer the terminal."""
     return _CONTROL_CHARACTERS.sub("?", text)
 
 
 def say(text: str = "", *, bold: bool = False, colour: str | None = None, err: bool = False) -> None:
-    typer.secho(printable(text), bold=bold, fg=colour, err=err)
+    typer.secho(without_controls(text), bold=bold, fg=colour, err=err)
 
 
 def warn(text: str) -> None:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+RESUME_ADVICE = "Run again when that is mended: finished work is kept."
+
 
 @dataclass(frozen=True)
 class Problem:

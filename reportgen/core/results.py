@@ -7,7 +7,7 @@ from reportgen.core.scales import ScaleName
 
 
 @dataclass(frozen=True)
-class Path:
+class ChosenPath:
     """How a model was explained, and why so."""
 
     name: str
@@ -28,5 +28,5 @@ class Attribution:
     stderr: Floats  # (rows, features), zero where exact
     exact: Flags  # (rows,)
     model_rows: Integers  # (rows,) how many mixed rows were scored for each
-    path: Path
+    path: ChosenPath
     on_fast_path: Flags  # (rows,) an applicant whom the model's form does not fit takes the model-agnostic path

@@ -13,7 +13,7 @@ from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from typing import Any
 
-from reportgen.core.problems import InputError, Problem, blaming, summarise
+from reportgen.core.problems import RESUME_ADVICE, InputError, Problem, blaming, summarise
 from reportgen.runner.chunks import Chunk, ChunkWorker, Finished
 from reportgen.runner.parcel import pack
 from reportgen.runner.supervisor import Supervisor
@@ -21,7 +21,6 @@ from reportgen.runner.supervisor import Supervisor
 CONNECT_SECONDS = 15
 SECONDS_BETWEEN_COUNTS = 2
 KEY = "--scheduler"
-_AGAIN = "Run again when that is mended: finished work is kept."
 
 # On a worker: by run and thread.
 _supervisors: dict[tuple[str, int], Supervisor] = {}
@@ -60,11 +59,11 @@ class ClusterPool:
                 result.set_exception(error)
             except BaseException as error:
                 is_ours = type(error) is RuntimeError and task.status == "error"
-                problem = Problem(f"The cluster failed. {summarise(error)}", _AGAIN, key=KEY)
+                problem = Problem(f"The cluster failed. {summarise(error)}", RESUME_ADVICE, key=KEY)
                 result.set_exception(error if is_ours else InputError(problem))
             self.tasks.discard(task)
 
-        with blaming("The cluster failed.", _AGAIN, key=KEY):
+        with blaming("The cluster failed.", RESUME_ADVICE, key=KEY):
             # As bytes, since Dask would search the chunk for tasks, and print it in its log if one failed.
             arguments = (self.run, self.timeout, self.parcel, _Sealed(pickle.dumps(chunk)))
             task = self.client.submit(_finish, *arguments, key=f"{self.run}-{chunk.number}")
@@ -76,7 +75,7 @@ class ClusterPool:
         """Workers may come and go."""
         if (now := time.monotonic()) - self.counted < SECONDS_BETWEEN_COUNTS:
             return
-        with blaming("The scheduler has gone.", _AGAIN, key=KEY):
+        with blaming("The scheduler has gone.", RESUME_ADVICE, key=KEY):
             threads = sum(self.client.nthreads().values())
         self.counted, self.size = now, max(threads, 1)
         self.manned = now if threads else self.manned

@@ -38,7 +38,7 @@ class Move:
 
 
 @dataclass
-class Comparison:
+class Diff:
     """Applicants are matched by id. To be held counts as a decision."""
 
     compared: int = 0
@@ -59,10 +59,10 @@ def compare_runs(
     max_flipped: float | None,
     max_reasons_changed: float | None,
     max_worse: Mapping[str, float],
-) -> Comparison:
+) -> Diff:
     for name in max_worse.keys() - MEASURES.keys():
         raise InputError(Problem(f"There is no measure {name!r}.", suggest(name, MEASURES)))
-    runs, found = (open_run(before), open_run(after)), Comparison()
+    runs, found = (open_run(before), open_run(after)), Diff()
     earlier = dict(_results(runs[0]))
     for key, result in _results(runs[1]):
         if (old := earlier.pop(key, None)) is None:
@@ -126,7 +126,7 @@ def _lineage(run: Run) -> dict[str, str]:
     return {**inputs, "seed": run.summary["seed"], "date": run.summary["date"], **run.summary["versions"]}
 
 
-def _share_gate(name: str, changed: int, found: Comparison, most: float) -> Verdict:
+def _share_gate(name: str, changed: int, found: Diff, most: float) -> Verdict:
     limit, compared = f"at most {most:g}", found.compared
     if compared <= max(len(found.only_before), len(found.only_after)):
         return Verdict.uncomputed(name, limit, f"Compare runs of mostly the same applicants: these share {compared:,}.")

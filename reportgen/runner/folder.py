@@ -13,7 +13,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from reportgen.core.hashing import file_hash
-from reportgen.core.problems import InputError, Problem
+from reportgen.core.problems import RESUME_ADVICE, InputError, Problem
 from reportgen.runner.exports import MERGED, PAGE_INDEX, REASON_CODES
 from reportgen.runner.manifest import Output, manifest_lines, read_outputs, read_summary
 
@@ -51,8 +51,7 @@ class RunFolder:
         except Timeout:
             raise self.refusal("Another run is writing to this folder.", "Wait for it, or choose another.") from None
         except OSError as error:
-            remedy = "Run again when that is mended: finished work is kept."
-            raise self.refusal(f"The folder cannot be written: {error.strerror or error}.", remedy) from error
+            raise self.refusal(f"The folder cannot be written: {error.strerror or error}.", RESUME_ADVICE) from error
 
     def earlier_summary(self) -> dict[str, Any] | None:
         """That of the run which is here, if one is. A folder with anything else in it is refused."""

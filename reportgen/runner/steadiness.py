@@ -3,7 +3,7 @@
 import numpy as np
 
 from reportgen.core.features import Flags, Floats
-from reportgen.core.problems import InputError, ModelError, Problem
+from reportgen.core.problems import RESUME_ADVICE, InputError, ModelError, Problem
 from reportgen.core.record import Record, held
 from reportgen.data.batch import Batch
 from reportgen.runner.subject import Subject
@@ -45,9 +45,7 @@ def hold_unsteady(subject: Subject, batch: Batch, records: list[Record]) -> None
         again = subject.model.predict(batch.rows[who, : subject.inputs])
     except ModelError as error:
         cause = f"The model fails on rows that it scored before. {error.problems[0].cause}"
-        raise InputError(
-            Problem(cause, "Run again when that is mended: finished work is kept.", key="model")
-        ) from error
+        raise InputError(Problem(cause, RESUME_ADVICE, key="model")) from error
     outputs = np.array([records[at]["output"] for at in who])
     for at in np.array(who)[_differ(subject, outputs, again, OTHER_BATCH)].tolist():
         records[at] = held(batch.ids[at], f"The model answers differently each time for this applicant. {REMEDY}")

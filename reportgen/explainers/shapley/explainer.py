@@ -9,7 +9,7 @@ from reportgen.core.features import Flags, Floats
 from reportgen.core.forms import Linear, NoForm
 from reportgen.core.model import Model
 from reportgen.core.problems import InputError, Problem
-from reportgen.core.results import Attribution, Path
+from reportgen.core.results import Attribution, ChosenPath
 from reportgen.core.scales import Scale
 from reportgen.explainers.batches import blocks
 from reportgen.explainers.shapley.additive import Additive, find_additive
@@ -42,23 +42,23 @@ class ShapleyExplainer:
             cause = f"Exact values for {len(factors)} factors and {len(background):,} background rows are out of reach."
             raise InputError(Problem(cause, "Use auto, or group some features.", key="methods.shap.estimator"))
 
-    def _choose_path(self, options: ShapOptions) -> Path:
+    def _choose_path(self, options: ShapOptions) -> ChosenPath:
         if not options.fast_path or options.estimator == "kernel":
-            return Path("model-agnostic", "the spec asks for it")
+            return ChosenPath("model-agnostic", "the spec asks for it")
         if isinstance(form := self.model.form, NoForm):
-            return Path("model-agnostic", form.why)
+            return ChosenPath("model-agnostic", form.why)
         plain = self.agnostic.game
         game = FormGame(self.model, plain.background, plain.owners, self.scale, form)
         if not form.covers(game.encoded).all():
-            return Path("model-agnostic", "its preprocessing could not be traced to single columns")
+            return ChosenPath("model-agnostic", "its preprocessing could not be traced to single columns")
         body = "linear" if isinstance(form.body, Linear) else "trees"
         self.additive = None if options.estimator == "permutation" else find_additive(game)
         if not self.additive and not game.mixer.is_possible:
-            return Path("model-agnostic", "its trees are too large to tabulate for this scale")
+            return ChosenPath("model-agnostic", "its trees are too large to tabulate for this scale")
         self.game = game
         if self.additive:
-            return Path(body, "the model was read exactly, and is additive on this scale")
-        return Path(f"{body} with link", "the model was read exactly")
+            return ChosenPath(body, "the model was read exactly, and is additive on this scale")
+        return ChosenPath(f"{body} with link", "the model was read exactly")
 
     @property
     def baseline(self) -> float:
