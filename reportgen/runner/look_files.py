@@ -4,9 +4,6 @@ import io
 from pathlib import Path
 from xml.etree import ElementTree
 
-from fontTools.ttLib import TTFont
-from PIL import Image
-
 from reportgen.core.assets import TEMPLATES
 from reportgen.core.options import require_file
 from reportgen.core.problems import InputError, Problem, Problems, blaming, suggest
@@ -41,6 +38,9 @@ def read_look(spec: Spec) -> Look:
 
 def _asset(name: str, path: Path, key: str) -> Asset:
     """Checked now, since WeasyPrint would leave out what it cannot read and say nothing."""
+    from fontTools.ttLib import TTFont
+    from PIL import Image
+
     require_file(path, key)
     content = path.read_bytes()
     with blaming(f"{path.name} cannot be read.", key=key):
