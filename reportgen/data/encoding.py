@@ -1,6 +1,6 @@
 """Turns a table's cells into the features' matrix, with a problem for each row that cannot be read."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -194,7 +194,7 @@ class _Encoder:
         def read(cell: Any) -> float:
             if cell in exact:
                 return exact[cell]
-            if is_typed_in and len(codes := alike.get(fold(cell), [])) == 1:
+            if is_typed_in and len(codes := alike.get(fold(cell)) or _codes_of_number(str(cell), exact)) == 1:
                 return codes[0]
             if is_typed_in and fold(cell) in MISSING_SPELLINGS | feature.missing_spellings:
                 return np.nan
@@ -211,6 +211,13 @@ class _Encoder:
             return exact[level]
 
         return read
+
+
+def _codes_of_number(text: str, codes: Mapping[Any, int]) -> list[int]:
+    """A column of codes with a gap in it is saved as 1.0, and one with leading zeros was trained on without them."""
+    numbers = set(readings(text).values())
+    levels = [*numbers, text.strip().removesuffix(".0")] if len(numbers) == 1 else []
+    return [codes[level] for level in levels if level in codes]
 
 
 def _read_truth(cell: Any) -> float:

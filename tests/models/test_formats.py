@@ -94,6 +94,16 @@ def test_lightgbm_with_ordered_categories_and_windows_line_endings(project):
     assert_explains(project.records(), lambda rows: model.predict_proba(rows)[:, 1], table, "trees")
 
 
+@pytest.mark.parametrize(("kind", "written"), [(int, "{}.0"), (int, "0{}"), (str, "{}.0")])
+def test_a_numbered_category_is_known_however_the_file_writes_it(project, kind, written):
+    table = zoo.native(zoo.loans()[0]).drop(columns="region")
+    table["job"] = (table["job"].cat.codes + 2).astype(kind).astype("category")
+    model = zoo.lgbm().fit(table, zoo.loans()[1]["binary"])
+    model.booster_.save_model(project.folder / "model.txt")
+    use(project, table.assign(job=table["job"].map(written.format)), "model.txt", favourable=1)
+    assert_explains(project.records(), lambda rows: model.predict_proba(rows)[:, 1], table, "trees")
+
+
 @pytest.fixture
 def skl2onnx():
     # It follows scikit-learn's releases with some delay.
