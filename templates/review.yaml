@@ -25,7 +25,7 @@ anchor:
   empty_words: With no word held in place, the model {decides} {precision} of test cases.
   note_words: The {tested} test cases are not real applicants. Any other columns come from background rows, with each value that breaks the rule replaced by this applicant's.
   missing: not on record
-  present: on record
+  present: on record as a figure
   decides: {approved: approves, declined: declines}
   rule: When {rule}, the model {decides} {precision} of test cases, and very likely at least {bound} of all such cases.
   coverage: Of the applicants in the background, {coverage} meet these conditions.
