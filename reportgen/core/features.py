@@ -42,6 +42,8 @@ class Categories:
 
     levels: list[Any]
     needs_dtype: bool = False
+    # Whether it has a class for all the others, which may well be the largest.
+    has_rest: bool = False
 
 
 @dataclass

@@ -72,7 +72,11 @@ class Scorecard(Source):
 
     def categories(self, names: Sequence[str]) -> dict[str, Categories]:
         worded = zip(names, self.bins.values(), strict=True)
-        return {name: Categories(list(bins.levels)) for name, bins in worded if bins.ranges is None}
+        return {
+            name: Categories(list(bins.levels), has_rest=not np.isnan(bins.rest))
+            for name, bins in worded
+            if bins.ranges is None
+        }
 
     def structure(self, example: pd.DataFrame) -> Structure:
         count = len(self.bins)

@@ -104,6 +104,27 @@ def test_a_numbered_category_is_known_however_the_file_writes_it(project, kind, 
     assert_explains(project.records(), lambda rows: model.predict_proba(rows)[:, 1], table, "trees")
 
 
+@pytest.mark.parametrize("is_native", [True, False])
+def test_a_background_that_spells_the_categories_otherwise_is_refused(project, is_native):
+    table = zoo.native(zoo.loans()[0]).drop(columns="region")
+    encoder = make_column_transformer((OneHotEncoder(handle_unknown="ignore"), ["job"]))
+    model = zoo.lgbm() if is_native else make_pipeline(encoder, zoo.lgbm())
+    skops.io.dump(model.fit(table, zoo.loans()[1]["binary"]), project.folder / "model.skops")
+    use(project, table, "model.skops", favourable=1)
+
+    def validated(spellings, **options):
+        table.assign(job=table["job"].astype(object).replace(spellings)).to_csv(project.folder / "background.csv")
+        project.set(features={"job": options})
+        result = project.validate()
+        return result.status, re.findall("not trained on (.*), which", result.err)
+
+    rarest, every = table["job"].value_counts().index[-1], {"none": "N", "free": "F", "fixed": "F"}
+    assert validated({rarest: "X"}) == (2, ["'X'"])
+    assert validated({rarest: "X"}, levels={"X": "new"}) == (0, [])
+    assert validated(every, levels={"N": "no", "F": "yes"}) == (2, ["'F', 'N'"])
+    assert validated(every, unknown="allow") == (0, [])
+
+
 @pytest.fixture
 def skl2onnx():
     # It follows scikit-learn's releases with some delay.
