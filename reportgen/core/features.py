@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -23,6 +23,9 @@ Flags = NDArray[np.bool_]
 Storage = Literal["number", "integer", "boolean", "text", "categorical"]
 # How a letter speaks of it. A few whole numbers are a "code" until the spec says that they are a count.
 Kind = Literal["number", "code", "category", "boolean", "text", "image"]
+
+# Which of some spellings a model is sure to know.
+Recognise = Callable[[list[str]], Flags]
 
 ID_COLUMN = re.compile(r"(^|[ _-])(id|ref|reference)$")
 MISSING_SPELLINGS = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"})
@@ -44,6 +47,8 @@ class Categories:
     needs_dtype: bool = False
     # Whether it has a class for all the others, which may well be the largest.
     has_rest: bool = False
+    # For a model that cannot list them.
+    recognise: Recognise | None = None
 
 
 @dataclass

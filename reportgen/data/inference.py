@@ -1,7 +1,6 @@
 """Works out each feature's storage, kind and levels from the spec, the model and the background."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -20,16 +19,15 @@ from reportgen.core.features import (
     are_whole,
     fold,
 )
-from reportgen.core.problems import InputError, Problem, Problems, listing, suggest
+from reportgen.core.problems import InputError, Problem, Problems, suggest
 from reportgen.data.encoding import encode
 from reportgen.data.numbers import is_blank, readings
+from reportgen.data.spellings import as_trained, check_spellings
 from reportgen.data.suspects import is_run_of_nines
 from reportgen.data.table import Table
 
 FEW_VALUES = 20
 SAMPLED_CELLS = 500
-# A category that so many rows have would have been in the training data.
-COMMON_SHARE, COMMON_ROWS = 0.05, 10
 
 
 def infer_features(
@@ -60,7 +58,7 @@ def infer_features(
     for feature, cells in zip(features, rows.T, strict=True):
         if not feature.is_media:
             _refine(feature, cells, table.is_text)
-            problems.extend(_check(feature, cells) or _check_spellings(feature, cells, known.get(feature.name)))
+            problems.extend(_check(feature, cells) or check_spellings(feature, cells, known.get(feature.name)))
     problems.raise_any()
     return features, rows
 
@@ -79,6 +77,8 @@ def _media(name: str, options: FeatureOptions, known: Categories | None) -> Feat
 def _start(table: Table, name: str, options: FeatureOptions, known: Categories | None) -> Feature:
     column, change = table.column(name), options.change
     levels = [level for level in (known.levels if known else []) if not pd.isna(level)]
+    if known and known.recognise and table.is_text:
+        levels = as_trained(column.value_counts().to_dict(), _written_levels(column, options), known.recognise)
     storage = _text_storage(column, options, levels) if table.is_text else _typed_storage(column)
     feature = Feature(name, storage, special=dict(options.special), options=options)
     if storage == "boolean":
@@ -196,25 +196,6 @@ def _sentinel(amounts: Floats) -> float | None:
     outermost, next_in = distinct[by_size[-1]], distinct[by_size[-2]]
     is_nines = is_run_of_nines(outermost) and abs(outermost) > 2 * abs(next_in)
     return float(outermost) if is_nines and counts[by_size[-1]] >= 3 else None
-
-
-def _check_spellings(feature: Feature, cells: Floats, known: Categories | None) -> list[Problem]:
-    """Most models score an unknown category without a word, so a file that writes Y for yes would go unnoticed."""
-    if not known or not known.levels or known.has_rest or feature.options.unknown == "allow":
-        return []
-    counts, trained = Counter(feature.values(cells[~np.isnan(cells)])), set(known.levels)
-    unknown = [value for value, _ in counts.most_common() if value not in trained]
-    declared, common = set(map(fold, feature.options.levels)), max(COMMON_SHARE * counts.total(), COMMON_ROWS)
-    are_most = 2 * sum(map(counts.__getitem__, unknown)) > counts.total()
-    suspects = [value for value in unknown if are_most or (counts[value] >= common and fold(value) not in declared)]
-    if not suspects:
-        return []
-    cause = f"The model was not trained on {listing(map(repr, suspects), 5)}, which many background rows have."
-    remedy = (
-        f"Spell categories as it knows them: {listing(map(repr, known.levels), 8)}. "
-        f"If these are really new, {'set `unknown: allow`' if are_most else 'list them under `levels`'}."
-    )
-    return [Problem(cause, remedy, key=f"features.{feature.name}")]
 
 
 def _check(feature: Feature, cells: Floats) -> list[Problem]:

@@ -79,6 +79,9 @@ class Estimator(Source):
         for feature in (own for own in self.free_text(features) if own.kind != "text"):
             cause = "The model reads this column as free text."
             raise InputError(Problem(cause, "Add `kind: text`.", key=f"features.{feature.name}"))
+        for step, seen in _first_steps(self.estimator, list(features)):
+            if hasattr(library := library_of(step), "check_inputs") and step.n_features_in_ == len(seen):
+                library.check_inputs(step, seen)
         for feature in (own for own in features if own.kind == "image"):
             remedy = "Wrap the model in a function, with model.python."
             raise InputError(
@@ -99,7 +102,7 @@ class Estimator(Source):
             is_aligned = getattr(step, "n_features_in_", None) in (None, 0, len(seen))
             for name, found in (_categories(step, seen) if is_aligned else {}).items():
                 earlier = known.get(name, found).levels
-                known[name] = Categories(list(dict.fromkeys([*earlier, *found.levels])), found.needs_dtype)
+                known[name] = replace(found, levels=list(dict.fromkeys([*earlier, *found.levels])))
         return known
 
     def ignored(self, names: Sequence[str]) -> set[str]:

@@ -25,6 +25,8 @@ TYPES = {
     "string": object,
 }
 
+CATEGORY_LISTS = ("cats_strings", "keys_strings")
+
 
 class Graph(Source):
     minds_integers = False
@@ -34,6 +36,9 @@ class Graph(Source):
         self.description = "ONNX model"
         model = onnx.load_from_string(content)
         labels = _unzip(model.graph)
+        # Its encoders' categories, of all inputs together.
+        listed = (own for node in model.graph.node for own in node.attribute if own.name in CATEGORY_LISTS)
+        self.strings = {text.decode(errors="replace") for own in listed for text in own.strings}
         settings = onnxruntime.SessionOptions()
         settings.intra_op_num_threads, settings.log_severity_level = 1, 4
         self.session = onnxruntime.InferenceSession(model.SerializeToString(), settings, ["CPUExecutionProvider"])
@@ -88,7 +93,8 @@ class Graph(Source):
 
     def categories(self, names: Sequence[str]) -> dict[str, Categories]:
         feeds = zip(names, self.feeds, strict=True) if self.inputs else ()
-        return {name: Categories([]) for name, feed in feeds if feed.type == "tensor(string)"}
+        known = Categories([], recognise=lambda spellings: np.array([own in self.strings for own in spellings]))
+        return {name: known for name, feed in feeds if feed.type == "tensor(string)"}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Graph, (self.content,)

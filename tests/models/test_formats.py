@@ -3,11 +3,13 @@
 import re
 import sys
 
+import catboost
 import joblib
 import numpy as np
 import pandas as pd
 import pytest
 import skops.io
+import xgboost
 from onnx import TensorProto, helper
 from scipy.special import expit
 from sklearn.compose import make_column_transformer
@@ -15,6 +17,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
+import reportgen
 from reportgen.core.hashing import file_hash
 from tests.models import zoo
 from tests.models.zoo import ZOO
@@ -104,6 +107,44 @@ def test_a_numbered_category_is_known_however_the_file_writes_it(project, kind, 
     assert_explains(project.records(), lambda rows: model.predict_proba(rows)[:, 1], table, "trees")
 
 
+@pytest.mark.parametrize(
+    ("trained", "written"),
+    [
+        ([" a", " b", " c"], None),
+        (["ab", "AB", "c"], None),
+        (["a", "A", "?"], None),
+        (["True", "False", "True"], None),
+        ([1, 2, 10], ["01", "02", "10"]),
+        (["01", "02", "10"], None),
+        (["Own", "Rent", "Free"], ["own", "rent", "free"]),
+    ],
+)
+def test_catboost_gets_each_category_as_it_was_trained_on(project, trained, written):
+    loans, targets = zoo.loans()
+    jobs = pd.factorize(zoo.filled(loans)["job"])[0] % 3
+    table = zoo.filled(loans)[["loan amount"]].assign(job=np.array(trained, dtype=object)[jobs])
+    model = catboost.CatBoostClassifier(30, cat_features=["job"], verbose=0, thread_count=1, allow_writing_files=False)
+    model.fit(table, targets["binary"] & (jobs != 0) | (jobs == 1)).save_model(project.folder / "model.cbm")
+    use(project, table.assign(job=np.array(written or trained)[jobs]), "model.cbm", favourable=1)
+    assert_explains(project.records(), lambda rows: model.predict_proba(rows)[:, 1], table, "trees")
+
+
+def test_an_xgboost_file_without_category_names_takes_only_their_codes(project):
+    loans, targets = zoo.loans()
+    table = zoo.filled(loans)[["loan amount"]].assign(job=pd.factorize(zoo.filled(loans)["job"])[0])
+    data = xgboost.DMatrix(table.to_numpy(), targets["binary"], feature_names=[*table], feature_types=["q", "c"])
+    booster = xgboost.train({"objective": "binary:logistic", "nthread": 1}, data)
+    booster.save_model(project.folder / "model.ubj")
+    use(project, table, "model.ubj", favourable=1)
+    assert_explains(project.records(), booster.inplace_predict, table, "trees")
+    use(project, table.assign(job=table.job + 1), "model.ubj", favourable=1)
+    assert "knows this column by the codes 0, 1" in project.validate().err
+    wrapper = xgboost.XGBClassifier()
+    wrapper.load_model(project.folder / "model.ubj")
+    with pytest.raises(reportgen.InputError, match="knows this column by the codes"):
+        reportgen.Explainer(wrapper, project.folder / "background.csv", 1)
+
+
 @pytest.mark.parametrize("is_native", [True, False])
 def test_a_background_that_spells_the_categories_otherwise_is_refused(project, is_native):
     table = zoo.native(zoo.loans()[0]).drop(columns="region")
@@ -159,8 +200,9 @@ def test_onnx_with_one_table_of_inputs(project, skl2onnx, zipmap):
     assert_explains(project.records(), lambda rows: model.predict_proba(rows.to_numpy())[:, 1], table, "model-agnostic")
 
 
-def test_onnx_regression_with_an_input_for_each_column(project, skl2onnx):
-    table = zoo.filled(zoo.loans()[0])[["loan amount", "job"]]
+@pytest.mark.parametrize("before", ["", " "])
+def test_onnx_regression_with_an_input_for_each_column(project, skl2onnx, before):
+    table = zoo.filled(zoo.loans()[0])[["loan amount", "job"]].assign(job=lambda rows: before + rows.job)
     encoder = make_column_transformer((OneHotEncoder(), ["job"]), remainder="passthrough")
     model = make_pipeline(encoder, LinearRegression()).fit(table, zoo.loans()[1]["amount"])
     kinds = skl2onnx.common.data_types

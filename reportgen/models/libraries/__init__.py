@@ -1,7 +1,8 @@
 """One small module for each model library.
 
 Each has `read(model)`, which gives a Structure. A booster library's also has `load(path, options)`, `adopt(model)`,
-which wraps a model that lacks scikit-learn's interface, and `categories(model, names)`.
+which wraps a model that lacks scikit-learn's interface, `categories(model, names)`, and perhaps
+`check_inputs(model, features)`.
 """
 
 import importlib

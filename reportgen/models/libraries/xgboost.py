@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import xgboost
 
-from reportgen.core.features import Categories, Floats
-from reportgen.core.problems import InputError, Problem
+from reportgen.core.features import Categories, Feature, Floats, Integers
+from reportgen.core.problems import InputError, Problem, listing
 from reportgen.core.scales import sigmoid
 from reportgen.models.libraries.xgboost_ubjson import parse_ubjson
 from reportgen.models.options import ModelOptions
@@ -49,6 +50,9 @@ class Booster(Source):
     def categories(self, names: Sequence[str]) -> dict[str, Categories]:
         return categories(self.booster, names)
 
+    def check_inputs(self, features: Sequence[Feature]) -> None:
+        check_inputs(self.booster, features)
+
     def structure(self, example: pd.DataFrame) -> Structure:
         return read(self.booster)
 
@@ -72,9 +76,28 @@ def categories(model: Any, names: Sequence[str]) -> dict[str, Categories]:
     return {names[at]: Categories(levels.get(at, []), at in levels) for at, kind in enumerate(kinds) if kind == "c"}
 
 
+def check_inputs(model: Any, features: Sequence[Feature]) -> None:
+    """Before 3.1 a file stored a pandas category's position and not its value, and both pass for codes."""
+    known = categories(model, [feature.name for feature in features])
+    unnamed = {name for name, own in known.items() if not own.levels}
+    listed: dict[int, Integers] = {}
+    with suppress(UnreadableError):
+        listed = _trees(_learner(_booster(model))["gradient_booster"], None).listed if unnamed else {}
+    for at, feature in enumerate(features):
+        if at in listed and feature.name in unnamed and not feature.is_coded:
+            codes, levels = set(listed[at].tolist()) - {-1}, sorted(feature.levels)
+            if codes - set(levels) and max(levels, default=0) > max(codes):
+                cause = f"The model knows this column by the codes {listing(sorted(codes))}, not {listing(levels)}."
+                remedy = (
+                    "Give each category's position, as pandas' cat.codes does, or train with XGBoost 3.1 or later. "
+                    "If these are the codes, list those that the background lacks under `levels`."
+                )
+                raise InputError(Problem(cause, remedy, key=f"features.{feature.name}"))
+
+
 def read(model: Any) -> Structure:
     booster = _booster(model)
-    learner = parse_ubjson(bytes(booster.save_raw("ubj")))["learner"]
+    learner = _learner(booster)
     objective, levels = learner["objective"]["name"], _levels(booster)
     missing = getattr(model, "missing", np.nan)
 
@@ -104,6 +127,10 @@ def read(model: Any) -> Structure:
 
 def _booster(model: Any) -> Any:
     return model if isinstance(model, xgboost.Booster) else model.get_booster()
+
+
+def _learner(booster: Any) -> Any:
+    return parse_ubjson(bytes(booster.save_raw("ubj")))["learner"]
 
 
 def _levels(booster: Any) -> dict[int, list[Any]]:
