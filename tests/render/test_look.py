@@ -53,11 +53,12 @@ def test_a_look_that_would_spoil_the_letter_is_refused(project, lender, message)
 
 
 def test_the_specs_font_prints_what_no_other_can(project):
+    """Unicode has not assigned this character, so no installed font has it."""
     font = TTFont(TEMPLATES / "fonts/SourceSans3-Regular.ttf")
     for table in font["cmap"].tables:
-        table.cmap |= {0xEFFF: "A"} if table.isUnicode() and table.format != 14 else {}
+        table.cmap |= {0x2FE0: "A"} if table.isUnicode() and table.format != 14 else {}
     font.save(project.folder / "own.ttf")
-    project.add("9,Sam \uefff,1,50000,2000,False,temporary")
+    project.add("9,Sam \u2fe0,1,50000,2000,False,temporary")
     project.set(reports={"letter": {"formats": "pdf", "ids": "9"}})
     assert project.records()[-1]["status"] == "held"
     project.set(lender={"font": "own.ttf"})
