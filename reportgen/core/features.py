@@ -3,7 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -39,6 +39,10 @@ def fold(value: object) -> str:
     return " ".join(unicodedata.normalize("NFC", str(value)).split()).casefold()
 
 
+def among(known: Container[str]) -> Recognise:
+    return lambda spellings: np.array([own in known for own in spellings], dtype=bool)
+
+
 @dataclass(frozen=True)
 class Categories:
     """A model's word that an input holds categories, with those that it was trained on if it can tell."""
@@ -49,6 +53,8 @@ class Categories:
     has_rest: bool = False
     # For a model that cannot list them.
     recognise: Recognise | None = None
+    # If not, the input may as well hold amounts.
+    is_certain: bool = True
 
 
 @dataclass

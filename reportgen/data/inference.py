@@ -83,7 +83,12 @@ def _start(table: Table, name: str, options: FeatureOptions, known: Categories |
     feature = Feature(name, storage, special=dict(options.special), options=options)
     if storage == "boolean":
         feature.kind = "boolean"
-    elif feature.is_coded or known or options.levels or (change and (change.order or change.to or change.moves)):
+    elif (
+        feature.is_coded
+        or (known and known.is_certain)
+        or options.levels
+        or (change and (change.order or change.to or change.moves))
+    ):
         feature.kind = "category"
     feature.kind = options.kind or feature.kind
     if storage == "categorical":

@@ -9,7 +9,7 @@ import onnx
 import onnxruntime
 import pandas as pd
 
-from reportgen.core.features import Categories, Feature, are_whole
+from reportgen.core.features import Categories, Feature, among, are_whole
 from reportgen.core.problems import InputError, Problem
 from reportgen.models.declared import as_chances
 from reportgen.models.options import ModelOptions
@@ -93,7 +93,7 @@ class Graph(Source):
 
     def categories(self, names: Sequence[str]) -> dict[str, Categories]:
         feeds = zip(names, self.feeds, strict=True) if self.inputs else ()
-        known = Categories([], recognise=lambda spellings: np.array([own in self.strings for own in spellings]))
+        known = Categories([], recognise=among(self.strings))
         return {name: known for name, feed in feeds if feed.type == "tensor(string)"}
 
     def __reduce__(self) -> tuple[Any, ...]:

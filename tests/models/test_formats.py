@@ -91,6 +91,7 @@ def test_a_bare_xgboost_booster_uses_every_round(project):
 def test_lightgbm_with_ordered_categories_and_windows_line_endings(project):
     table = zoo.native(zoo.loans()[0]).drop(columns="region")
     table["job"] = table["job"].cat.reorder_categories(["none", "free", "fixed"], ordered=True)
+    table["job"] = table["job"].cat.rename_categories(" {}".format)
     model = zoo.lgbm().fit(table, zoo.loans()[1]["binary"])
     (project.folder / "model.txt").write_text(model.booster_.model_to_string(), newline="\r\n")
     use(project, table, "model.txt", favourable=1)

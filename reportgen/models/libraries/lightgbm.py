@@ -11,7 +11,7 @@ import lightgbm
 import numpy as np
 import pandas as pd
 
-from reportgen.core.features import Categories, Flags, Floats
+from reportgen.core.features import Categories, Flags, Floats, among
 from reportgen.core.problems import InputError, Problem
 from reportgen.core.scales import sigmoid
 from reportgen.models.options import ModelOptions
@@ -82,7 +82,9 @@ def categories(model: Any, names: Sequence[str]) -> dict[str, Categories]:
     stored = booster.pandas_categorical or []
     # Names are stored for each pandas categorical in turn, and an ordered one is not among these columns.
     if len(stored) != len(columns):
-        return {names[at]: Categories([]) for at in columns}
+        texts = {level for levels in stored for level in levels if isinstance(level, str)}
+        recognise = among(texts) if texts else None
+        return {name: Categories([], recognise=recognise, is_certain=at in columns) for at, name in enumerate(names)}
     return {names[at]: Categories(list(levels), True) for at, levels in zip(sorted(columns), stored, strict=True)}
 
 
