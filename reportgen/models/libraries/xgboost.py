@@ -116,7 +116,9 @@ def read(model: Any) -> Structure:
     link: Link = base.softmax if objective.startswith("multi:") else base.identity
     if objective in LOGISTIC:
         start = np.log(start / (1 - start))
-        link = (lambda margins: sigmoid(margins[:, 0])) if isinstance(model, xgboost.XGBRegressor) else base.logistic
+        # To name a wrapper imports scikit-learn, which a bare Booster does without.
+        is_regressor = model is not booster and isinstance(model, xgboost.XGBRegressor)
+        link = (lambda margins: sigmoid(margins[:, 0])) if is_regressor else base.logistic
     elif objective in LOGARITHMIC:
         start, link = np.log(start), base.exponential
     # A bare Booster uses every round.
