@@ -36,7 +36,8 @@ class Reference:
             if not (is_table and key in self.table_keys):
                 kind = self.kind(field, f"{path}.{key}".lstrip("."), inner)
                 default = "required" if key in shape.get("required", []) else _default(field.get("default"))
-                rows.append(f"| `{key}` | {kind} | {default} | {field.get('description', '')} |")
+                meaning = field.get("description", "").replace("|", r"\|")
+                rows.append(f"| `{key}` | {kind} | {default} | {meaning} |")
         yield f"## {path or 'Top level'}\n"
         if is_table:
             yield "The keys of [a table](#a-table), and:\n"

@@ -87,3 +87,8 @@ def test_links_lead_somewhere(page):
 def test_the_reference_is_current():
     script = runpy.run_path(ROOT / "docs" / "write_reference.py")
     assert script["Reference"]().text() == script["PAGE"].read_text(encoding="utf-8"), "Run `make schema`."
+
+
+def test_no_description_splits_a_row_of_the_reference():
+    lines = (ROOT / "docs" / "spec-reference.md").read_text(encoding="utf-8").splitlines()
+    assert {len(re.findall(r"(?<!\\)\|", line)) for line in lines if line.startswith("|")} == {5}

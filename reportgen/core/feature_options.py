@@ -33,7 +33,7 @@ class ChangeOptions(Options):
     step: float | None = Field(None, gt=0)
     """A changed amount is a multiple of this. Default: a round number that suits the background."""
     min: float | None = None
-    """Default: the background's least, but an amount of money that is not below zero stays so."""
+    """Default: the background's least, but an amount in any unit except percent never goes from 0 or more to less."""
     max: float | None = None
     """Default: the background's greatest."""
     weight: float = Field(1, gt=0)

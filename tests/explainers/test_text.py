@@ -17,6 +17,7 @@ from reportgen.core.words import Passage
 from reportgen.models import language_model
 from reportgen.wording.language import Language
 from reportgen.wording.quoting import printable
+from tests.conftest import LANGUAGES
 from tests.planted import FILLER, TEXT_MODEL, WEIGHTS, function, tables, texts, with_texts
 
 SHORT = "Casino debts, and my salary is late."
@@ -227,7 +228,7 @@ def test_a_filler_is_marked_and_where_it_matters_most_the_whole_text_is_a_reason
     assert "everyday words" in project.letter("0")
 
 
-@pytest.mark.parametrize("code", ["en-US", "de", "fr", "es"])
+@pytest.mark.parametrize("code", LANGUAGES)
 def test_a_negation_is_no_filler(code):
     assert not any(map(Language(code).is_filler, ["not", "no", "but", "nicht", "kein", "pas", "sans", "sin"]))
 
